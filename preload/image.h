@@ -1,0 +1,72 @@
+/* Reads ELF objects: their layout from the file, their symbols from memory. Asking the loader
+ * instead would erase the error that the program is about to read. */
+#pragma once
+
+#include <elf.h>
+#include <link.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#if defined(__x86_64__)
+#define NATIVE_MACHINE EM_X86_64
+#define RELOCATION_JUMP_SLOT R_X86_64_JUMP_SLOT
+#define RELOCATION_GLOB_DAT R_X86_64_GLOB_DAT
+#define RELOCATION_ABSOLUTE R_X86_64_64
+#elif defined(__aarch64__)
+#define NATIVE_MACHINE EM_AARCH64
+#define RELOCATION_JUMP_SLOT R_AARCH64_JUMP_SLOT
+#define RELOCATION_GLOB_DAT R_AARCH64_GLOB_DAT
+#define RELOCATION_ABSOLUTE R_AARCH64_ABS64
+#else
+#error "cudatrace runs on x86-64 and aarch64"
+#endif
+
+struct range {
+    uintptr_t start;
+    uintptr_t end;
+};
+
+static inline bool range_holds(struct range range, uintptr_t address)
+{
+    return address >= range.start && address < range.end;
+}
+
+/* Addresses count from the object's base. */
+struct layout {
+    struct range whole;
+    struct range relro;
+    uintptr_t dynamic;
+    bool has_interpreter;
+};
+
+enum layout_result {
+    LAYOUT_READ,
+    LAYOUT_NOT_ELF,
+    LAYOUT_OTHER_MACHINE,
+};
+enum layout_result layout_read(int descriptor, struct layout *layout);
+
+struct relocations {
+    const Elf64_Rela *entries;
+    size_t count;
+};
+
+struct image {
+    uintptr_t base;
+    const Elf64_Dyn *dynamic;
+    const char *strings;
+    const Elf64_Sym *symbols;
+    const Elf64_Versym *versions;
+    const uint32_t *gnu_hash;
+    const uint32_t *hash;
+    const char *soname;           /* "" when it has none */
+    struct relocations data;      /* without the leading relative ones */
+    struct relocations functions; /* those of the PLT */
+    bool has_text_relocations;
+};
+
+struct image image_read(uintptr_t base, const Elf64_Dyn *dynamic);
+/* The default version of a function or variable that the image defines, or NULL. */
+void *image_symbol(const struct image *image, const char *name);
+/* The name in its `index`th DT_NEEDED entry, or NULL after the last. */
+const char *image_needed(const struct image *image, size_t index);
