@@ -1,0 +1,41 @@
+# `make` builds build/bin/cudatrace; `make test` tests it. Each area adds its rules in mk/.
+BUILD ?= build
+VERSION := $(shell cat VERSION)
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all clean
+all: $(BUILD)/bin/cudatrace
+
+include mk/deps.mk
+
+ANALYZER_SOURCES := $(sort $(shell find analyzer -name '*.c'))
+ANALYZER_OBJECTS := $(ANALYZER_SOURCES:%.c=$(BUILD)/obj/%.o)
+ANALYZER_ARCHIVE := $(BUILD)/obj/analyzer.a
+ANALYZER_MAIN := $(BUILD)/obj/analyzer/cli/main.o
+ANALYZER_FLAGS = -std=gnu11 -D_GNU_SOURCE -DCUDATRACE_VERSION='"$(VERSION)"' -Ianalyzer -I. \
+	$(DEPS_CPPFLAGS) $(CPPFLAGS)
+ANALYZER_LIBS = $(DEPS_LDFLAGS) -lelf -lz -lzstd -llz4 -ljansson -liberty -lm
+
+$(ANALYZER_OBJECTS): $(BUILD)/obj/%.o: %.c VERSION | $(DEPS)
+	@mkdir -p $(@D)
+	$(CC) $(ANALYZER_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(ANALYZER_ARCHIVE): $(filter-out $(ANALYZER_MAIN),$(ANALYZER_OBJECTS))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+# Static, so that it starts on an old cluster and under the broken search path that it examines.
+$(BUILD)/bin/cudatrace: $(ANALYZER_MAIN) $(ANALYZER_ARCHIVE)
+	@mkdir -p $(@D)
+	$(CC) -static $(CFLAGS) $(LDFLAGS) $^ $(ANALYZER_LIBS) -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+include mk/test.mk
+include $(filter-out mk/deps.mk mk/test.mk,$(sort $(wildcard mk/*.mk)))
+-include $(ANALYZER_OBJECTS:.o=.d)

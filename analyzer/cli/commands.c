@@ -1,0 +1,9 @@
+#include "cli/commands.h"
+
+#include <stddef.h>
+
+// clang-format off
+const struct command *const named_commands[] = {
+    NULL,
+};
+// clang-format on

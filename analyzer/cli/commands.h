@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/command.h"
+
+/* Tracing a program, the command that has no name. */
+extern const struct command run_command;
+
+extern const struct command pid_command;
+
+/* The commands that have a name, as --help lists them; ended by NULL. */
+extern const struct command *const named_commands[];

@@ -1,0 +1,49 @@
+#include "trace/loads.h"
+
+// clang-format off
+DEFINE_ENUM_NAMES(found_by,
+    [FOUND_BY_RPATH] = "rpath",
+    [FOUND_BY_LD_LIBRARY_PATH] = "ld_library_path",
+    [FOUND_BY_RUNPATH] = "runpath",
+    [FOUND_BY_LD_SO_CACHE] = "ld_so_cache",
+    [FOUND_BY_DEFAULT_PATH] = "default_path",
+    [FOUND_BY_PATH] = "path",
+    [FOUND_BY_LD_PRELOAD] = "ld_preload");
+
+DEFINE_SCHEMA(search_step,
+    REQUIRED_FIELD(search_step, path),
+    ENUM_FIELD(search_step, rule, found_by_names),
+    FIELD(search_step, tag_owner));
+
+DEFINE_ENUM_NAMES(load_kind,
+    [LOAD_NEEDED] = "needed",
+    [LOAD_DLOPEN] = "dlopen",
+    [LOAD_PRELOADED] = "preloaded",
+    [LOAD_INTERPRETER] = "interpreter");
+
+DEFINE_SCHEMA(file_identity,
+    FIELD(file_identity, device),
+    FIELD(file_identity, inode),
+    FIELD(file_identity, size),
+    FIELD(file_identity, modified_ns));
+
+DEFINE_SCHEMA(load,
+    FIELD(load, process),
+    FIELD(load, time_ns),
+    ENUM_FIELD(load, kind, load_kind_names),
+    REQUIRED_FIELD(load, name),
+    FIELD(load, requested_by),
+    FIELD(load, python_caller),
+    FIELD(load, opened),
+    FIELD(load, path),
+    STRUCT_FIELD(load, identity, file_identity_schema),
+    FIELD(load, failed),
+    FIELD(load, error),
+    FIELD(load, unloaded),
+    LIST_FIELD(load, trail, search_step_schema),
+    FIELD(load, trail_observed),
+    ENUM_FIELD(load, found_by, found_by_names),
+    FIELD(load, found_by_observed),
+    FIELD(load, tag_owner),
+    POINTER_FIELD(load, diagnosis, load_diagnosis_schema));
+// clang-format on

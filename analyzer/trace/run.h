@@ -1,0 +1,79 @@
+/* The run as a whole, its processes, and what the trace is known to lack. */
+#pragma once
+
+#include "trace/schema.h"
+
+struct variable {
+    const char *name;
+    const char *value;
+};
+typedef LIST(struct variable) variable_list;
+
+/* NULL when it was not set, or is not on the allow-list. */
+const char *variables_get(const variable_list *variables, const char *name);
+
+enum run_kind {
+    RUN_COMMAND,
+    RUN_SNAPSHOT, /* read from /proc by `pid`: nothing was observed as it happened */
+    RUN_DOCTOR,
+};
+
+struct run {
+    enum run_kind kind;
+    const char *tracer_version;
+    string_list command;
+    const char *directory;
+    const char *host;
+    const char *user;
+    const char *home;
+    const char *machine; /* as uname -m */
+    const char *kernel;
+    const char *glibc;
+    variable_list environment; /* as the user gave it, without the tracer's additions */
+    struct optional rank;      /* when cudatrace itself ran as one rank of a job */
+    bool audited;
+    int pid;                  /* of the command */
+    int64_t started_unix;     /* seconds */
+    int64_t started_clock_ns; /* CLOCK_MONOTONIC; every other time counts from here */
+    int64_t duration_ns;
+    struct optional exit_code; /* both unknown when the end was not seen */
+    struct optional exit_signal;
+    const char *spool; /* where the records are, while the launcher has not gathered them */
+};
+
+/* One program image: an exec starts a new one under the same pid. */
+struct process {
+    int id;     /* its place in the trace, from 1 */
+    int parent; /* the image that forked or executed it; 0 when that was not traced */
+    int pid;
+    int ppid;
+    bool forked; /* no exec: it began with its parent's libraries */
+    bool audited;
+    const char *executable;
+    string_list arguments;
+    const char *directory;
+    variable_list environment; /* at its start, without the tracer's additions */
+    struct optional rank;
+    int64_t started_ns;
+};
+typedef LIST(struct process) process_list;
+
+enum gap_kind {
+    GAP_OTHER,
+    GAP_RECORDS_LOST,
+    GAP_PROCESS_UNTRACED,
+    GAP_PROCESS_OUTLIVED,
+    GAP_LAUNCHER_KILLED,
+    GAP_TRACE_CUT,
+    GAP_TRACE_DAMAGED,
+    GAP_FACTS_MISSING,
+};
+
+/* A reason why the trace is not complete. */
+struct gap {
+    enum gap_kind kind;
+    const char *detail; /* a clause that can follow "Incomplete: " */
+};
+typedef LIST(struct gap) gap_list;
+
+extern const struct schema variable_schema, run_schema, process_schema, gap_schema;

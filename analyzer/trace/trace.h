@@ -1,0 +1,54 @@
+/* All that is known about one run. Records name each other by path, record or process id, and a
+ * cut trace may lack what is named: every lookup can give NULL. */
+#pragma once
+
+#include "base/error.h"
+#include "base/map.h"
+#include "trace/files.h"
+#include "trace/gpu.h"
+#include "trace/loads.h"
+#include "trace/python.h"
+#include "trace/run.h"
+
+struct trace {
+    struct run run;
+    gap_list gaps;
+    process_list processes;
+    python_list pythons;
+    framework_list frameworks;
+    package_list packages;
+    file_list files;
+    toolkit_list toolkits;
+    load_list loads; /* in the order that they happened */
+    struct driver *driver;
+    gpu_list gpus;
+    gpu_module_list gpu_modules;
+
+    /* Not stored. */
+    const char *source; /* the file that it was read from or saved to */
+    struct map files_by_path;
+    struct map packages_by_record;
+    struct map gap_details;
+};
+
+/* Its fields are the kinds of line in a trace file, in the order that they are written. */
+extern const struct schema trace_schema;
+
+struct process *trace_process(const struct trace *trace, int id);
+struct file *trace_file(const struct trace *trace, const char *path);
+struct package *trace_package(const struct trace *trace, const char *record);
+/* The package that installed the file at `path`. */
+struct package *trace_owner(const struct trace *trace, const char *path);
+
+/* A variable as that process had it, or as the run had it when the process is unknown. */
+const char *trace_variable(const struct trace *trace, int process_id, const char *name);
+
+struct process *trace_add_process(struct trace *trace);
+/* These two return the existing record when there is one. */
+struct file *trace_add_file(struct trace *trace, const char *path);
+struct package *trace_add_package(struct trace *trace, const char *record, const char *name);
+/* Marks the trace incomplete. The same detail is kept once. */
+PRINTF_LIKE(3) void trace_add_gap(struct trace *trace, enum gap_kind kind, const char *format, ...);
+
+/* Builds the lookups for a trace whose lists were filled directly. */
+void trace_index(struct trace *trace);

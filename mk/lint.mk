@@ -1,0 +1,23 @@
+# `make lint` checks every file; FILES="a.c b.py" checks some. `make format` takes FILES too.
+FILES ?= $(shell git ls-files --cached --others --exclude-standard)
+LINT_C = $(filter %.c,$(FILES))
+LINT_FORMATTED = $(filter %.c %.h %.cu %.cpp,$(FILES))
+LINT_PYTHON = $(filter %.py,$(FILES))
+LINT_TYPED = $(filter-out tests/%,$(LINT_PYTHON))
+LINT_SHELL = $(filter %.sh %.bash .ci/run,$(FILES))
+LINT_JOBS ?= $(shell nproc)
+LINT_FLAGS = $(ANALYZER_FLAGS) -isystem $(CUDA_INCLUDE) -Wall -Wextra
+
+.PHONY: lint format
+lint: $(VENV)/bin/pytest | $(DEPS)
+	$(if $(LINT_FORMATTED),@clang-format --dry-run --Werror $(LINT_FORMATTED))
+	$(if $(LINT_PYTHON),@$(VENV)/bin/ruff check -q $(LINT_PYTHON))
+	$(if $(LINT_PYTHON),@$(VENV)/bin/ruff format -q --diff $(LINT_PYTHON))
+	$(if $(LINT_TYPED),$(VENV)/bin/mypy $(LINT_TYPED))
+	$(if $(LINT_SHELL),shellcheck $(LINT_SHELL))
+	$(if $(LINT_C),@printf '%s\n' $(LINT_C) | \
+		xargs -P $(LINT_JOBS) -I @ clang-tidy --quiet @ -- $(LINT_FLAGS) -fno-caret-diagnostics)
+
+format: $(VENV)/bin/pytest
+	$(if $(LINT_FORMATTED),@clang-format -i $(LINT_FORMATTED))
+	$(if $(LINT_PYTHON),@$(VENV)/bin/ruff format -q $(LINT_PYTHON))

@@ -1,0 +1,18 @@
+# Unit tests are cmocka programs, one for each tests/unit/*_test.c. pytest runs them and the rest.
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
+PYTEST = CUDATRACE_BUILD='$(abspath $(BUILD))' CUDA_INCLUDE='$(abspath $(CUDA_INCLUDE))' \
+	$(VENV)/bin/pytest
+
+$(UNIT_TESTS): $(BUILD)/%: %.c $(ANALYZER_ARCHIVE)
+	@mkdir -p $(@D)
+	$(CC) $(ANALYZER_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP $< $(ANALYZER_ARCHIVE) \
+		$(ANALYZER_LIBS) -lcmocka -o $@
+
+# Other areas add what their tests need to test-programs.
+.PHONY: test test-programs
+test-programs: all $(UNIT_TESTS) $(VENV)/bin/pytest
+
+test: test-programs
+	$(PYTEST) -m 'not lab and not gpu and not slow' $(TESTS)
+
+-include $(UNIT_TESTS:=.d)
