@@ -1,22 +1,87 @@
 #include "trace/gpu.h"
 
+#include <inttypes.h>
+
+#include "base/text.h"
+
+/* The meanings are those of CUresult in cuda.h. */
+static const struct {
+    int result;
+    const char *meaning;
+} result_meanings[] = {
+    {RESULT_SUCCESS, "success"},
+    {1, "invalid value"},
+    {2, "out of memory"},
+    {3, "not initialized"},
+    {RESULT_STUB_LIBRARY, "stub library"},
+    {RESULT_NEEDS_NEWER_DRIVER, "needs a newer driver"},
+    {RESULT_NO_DEVICE, "no CUDA device"},
+    {101, "invalid device"},
+    {RESULT_INVALID_IMAGE, "invalid image"},
+    {201, "no context"},
+    {RESULT_NO_KERNEL_IMAGE, "no kernel image for this GPU"},
+    {RESULT_INVALID_PTX, "invalid PTX"},
+    {RESULT_JIT_COMPILER_NOT_FOUND, "JIT compiler not found"},
+    {RESULT_PTX_TOO_NEW, "PTX too new for the driver"},
+    {RESULT_JIT_DISABLED, "JIT disabled"},
+    {300, "invalid source"},
+    {301, "file not found"},
+    {304, "operating system error"},
+    {RESULT_SYSTEM_NOT_READY, "system not ready"},
+    {RESULT_KERNEL_MISMATCH, "driver and kernel module differ"},
+    {RESULT_COMPAT_UNSUPPORTED, "no forward compatibility on this GPU"},
+    {999, "unknown error"},
+};
+
+const char *driver_result_text(int64_t result)
+{
+    array_each (row, result_meanings)
+        if (row->result == result)
+            return text_format("%d (%s)", row->result, row->meaning);
+    return text_format("%" PRId64, result);
+}
+
+bool gpu_host_has_gpu(const struct gpu_host *host)
+{
+    if (!host)
+        return false;
+    /* WSL has /dev/dxg for a GPU of any make, but a libcuda only for NVIDIA's. */
+    if (host->wsl)
+        return host->installed_copies.count > 0 && host->device_nodes.count > 0;
+    return host->kernel_version || host->device_nodes.count > 0 || host->pci_gpus > 0;
+}
+
 // clang-format off
 DEFINE_ENUM_NAMES(driver_kind,
     [DRIVER_REAL] = "real",
     [DRIVER_STUB] = "stub",
-    [DRIVER_COMPAT] = "compat");
+    [DRIVER_COMPAT] = "compat",
+    [DRIVER_WSL] = "wsl");
 
 DEFINE_SCHEMA(driver,
     FIELD(driver, path),
+    FIELD(driver, process),
     ENUM_FIELD(driver, kind, driver_kind_names),
     FIELD(driver, version),
     FIELD(driver, cuda_version),
     FIELD(driver, kernel_version),
-    FIELD(driver, init_result));
+    FIELD(driver, compat_branches),
+    FIELD(driver, init_result),
+    FIELD(driver, init_caller));
+
+DEFINE_SCHEMA(gpu_host,
+    FIELD(gpu_host, kernel_version),
+    FIELD(gpu_host, device_nodes),
+    FIELD(gpu_host, denied_nodes),
+    FIELD(gpu_host, installed_copies),
+    FIELD(gpu_host, pci_gpus),
+    FIELD(gpu_host, wsl),
+    FIELD(gpu_host, container));
 
 DEFINE_SCHEMA(gpu,
     FIELD(gpu, name),
-    FIELD(gpu, arch));
+    FIELD(gpu, arch),
+    FIELD(gpu, observed));
 
 DEFINE_ENUM_NAMES(gpu_outcome,
     [OUTCOME_UNUSED] = "unused",
@@ -27,13 +92,43 @@ DEFINE_ENUM_NAMES(gpu_outcome,
 
 DEFINE_SCHEMA(gpu_module,
     FIELD(gpu_module, process),
+    FIELD(gpu_module, count),
     FIELD(gpu_module, time_ns),
     FIELD(gpu_module, duration_ns),
     FIELD(gpu_module, owner),
     FIELD(gpu_module, images),
+    FIELD(gpu_module, gpu),
     FIELD(gpu_module, chosen),
+    FIELD(gpu_module, ptx_isa),
     ENUM_FIELD(gpu_module, outcome, gpu_outcome_names),
     FIELD(gpu_module, observed),
     FIELD(gpu_module, result),
-    FIELD(gpu_module, made_at_run_time));
+    FIELD(gpu_module, failed_call),
+    FIELD(gpu_module, symbol),
+    FIELD(gpu_module, made_at_run_time),
+    FIELD(gpu_module, compiler));
+
+DEFINE_ENUM_NAMES(compiler_kind,
+    [COMPILER_NVRTC] = "nvrtc",
+    [COMPILER_NVJITLINK] = "nvJitLink",
+    [COMPILER_PTXAS] = "ptxas");
+
+DEFINE_SCHEMA(gpu_compiler,
+    ENUM_FIELD(gpu_compiler, kind, compiler_kind_names),
+    FIELD(gpu_compiler, process),
+    FIELD(gpu_compiler, count),
+    FIELD(gpu_compiler, time_ns),
+    FIELD(gpu_compiler, duration_ns),
+    REQUIRED_FIELD(gpu_compiler, path),
+    FIELD(gpu_compiler, version),
+    FIELD(gpu_compiler, caller),
+    FIELD(gpu_compiler, target),
+    FIELD(gpu_compiler, result));
+
+DEFINE_SCHEMA(jit_cache,
+    FIELD(jit_cache, directory),
+    FIELD(jit_cache, disabled),
+    FIELD(jit_cache, writable),
+    FIELD(jit_cache, size),
+    FIELD(jit_cache, limit));
 // clang-format on

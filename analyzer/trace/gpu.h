@@ -3,25 +3,66 @@
 
 #include "trace/schema.h"
 
+/* The driver's results that have a meaning here, with the numbers of CUresult in cuda.h. */
+enum driver_result {
+    RESULT_SUCCESS = 0,
+    RESULT_STUB_LIBRARY = 34,
+    RESULT_NEEDS_NEWER_DRIVER = 36,
+    RESULT_NO_DEVICE = 100,
+    RESULT_INVALID_IMAGE = 200,
+    RESULT_NO_KERNEL_IMAGE = 209,
+    RESULT_INVALID_PTX = 218,
+    RESULT_JIT_COMPILER_NOT_FOUND = 221,
+    RESULT_PTX_TOO_NEW = 222,
+    RESULT_JIT_DISABLED = 223,
+    RESULT_SYSTEM_NOT_READY = 802,
+    RESULT_KERNEL_MISMATCH = 803,
+    RESULT_COMPAT_UNSUPPORTED = 804,
+};
+
+/* "100 (no CUDA device)", or the bare number when it has no words here. */
+const char *driver_result_text(int64_t result);
+
 enum driver_kind {
     DRIVER_UNKNOWN,
     DRIVER_REAL,
-    DRIVER_STUB,
-    DRIVER_COMPAT,
+    DRIVER_STUB,   /* the toolkit's, which is only for linking */
+    DRIVER_COMPAT, /* a forward-compatibility package's */
+    DRIVER_WSL,    /* the one that Windows provides */
 };
 
+/* A copy of libcuda, as the processes that got the same answer from it saw it. */
 struct driver {
-    const char *path;
+    const char *path; /* real; the trace has its file */
+    int process;      /* the first of those processes */
     enum driver_kind kind;
-    const char *version;
-    const char *cuda_version; /* the highest CUDA that it supports */
-    const char *kernel_version;
-    struct optional init_result;
+    const char *version;         /* "575.57.08" */
+    const char *cuda_version;    /* the highest CUDA that it supports: "12.9" */
+    const char *kernel_version;  /* the kernel module's */
+    string_list compat_branches; /* the kernel modules that a compat copy accepts: "535" */
+    struct optional init_result; /* unknown when cuInit was never called */
+    const char *init_caller;     /* the file that called cuInit */
 };
+typedef LIST(struct driver) driver_list;
+
+/* What the machine offers, whether or not the run loaded a driver. */
+struct gpu_host {
+    const char *kernel_version;   /* NULL when NVIDIA's kernel module is not loaded */
+    string_list device_nodes;     /* "/dev/nvidia0", "/dev/nvidiactl", "/dev/dxg" */
+    string_list denied_nodes;     /* those that the user may not read and write */
+    string_list installed_copies; /* of libcuda.so.1, in the places where drivers put it */
+    int pci_gpus;                 /* NVIDIA display devices on the bus, with a driver or not */
+    bool wsl;
+    bool container;
+};
+
+/* True when there is any sign of an NVIDIA GPU. False for NULL. */
+bool gpu_host_has_gpu(const struct gpu_host *host);
 
 struct gpu {
     const char *name;
-    const char *arch; /* "sm_90" */
+    const char *arch; /* "sm_90"; NULL when only its name is known */
+    bool observed;    /* the traced program's driver listed it; otherwise the machine was asked */
 };
 typedef LIST(struct gpu) gpu_list;
 
@@ -33,19 +74,58 @@ enum gpu_outcome {
     OUTCOME_FAILED,
 };
 
+/* Modules that one process loaded from one owner, with the same images and the same outcome. */
 struct gpu_module {
     int process;
-    int64_t time_ns;
-    int64_t duration_ns;
-    const char *owner;  /* the file that holds it, or that made it */
-    string_list images; /* "sm_80", "compute_80" */
-    const char *chosen;
+    int count;           /* how many; at least 1 in a trace that cudatrace wrote */
+    int64_t time_ns;     /* when the first began to load */
+    int64_t duration_ns; /* spent on all of them, inside the driver */
+    const char *owner;   /* the file that holds the code, or else the one that loaded it */
+    string_list images;  /* "sm_80", "compute_80", "lto_80" */
+    const char *gpu;     /* the architecture that it was loaded for: "sm_90" */
+    const char *chosen;  /* one of the images; NULL when none suits */
+    const char *ptx_isa; /* of the PTX that was chosen or refused: "8.4" */
     enum gpu_outcome outcome;
-    bool observed;
-    struct optional result;
-    bool made_at_run_time;
+    bool observed;           /* false when the outcome is predicted from the images */
+    struct optional result;  /* unknown for a prediction */
+    const char *failed_call; /* the driver call that gave a result other than 0 */
+    const char *symbol;      /* the first kernel or variable that was asked of it */
+    bool made_at_run_time;   /* not a fatbin that a library ships: JIT is by design */
+    const char *compiler;    /* the path of the gpu_compiler that most likely made it */
 };
 typedef LIST(struct gpu_module) gpu_module_list;
 
-extern const struct enum_names driver_kind_names, gpu_outcome_names;
-extern const struct schema driver_schema, gpu_schema, gpu_module_schema;
+enum compiler_kind {
+    COMPILER_UNKNOWN,
+    COMPILER_NVRTC,
+    COMPILER_NVJITLINK,
+    COMPILER_PTXAS,
+};
+
+/* Compilations at run time by one copy of a compiler, for one target, with one result. */
+struct gpu_compiler {
+    enum compiler_kind kind;
+    int process; /* the first that asked for one */
+    int count;
+    int64_t time_ns;
+    int64_t duration_ns;    /* 0 for ptxas, whose end is not seen */
+    const char *path;       /* real */
+    const char *version;    /* of the CUDA that it came with: "12.4" or "12.4.131" */
+    const char *caller;     /* the file that called it */
+    const char *target;     /* "sm_90a", "compute_90"; NULL when the caller named none */
+    struct optional result; /* the compiler's own code, 0 for success; unknown for ptxas */
+};
+typedef LIST(struct gpu_compiler) gpu_compiler_list;
+
+/* The driver's cache of compiled PTX, after a run that used the JIT. */
+struct jit_cache {
+    const char *directory; /* NULL when there is no home to put it in */
+    bool disabled;
+    bool writable;
+    struct optional size; /* bytes */
+    int64_t limit;
+};
+
+extern const struct enum_names driver_kind_names, gpu_outcome_names, compiler_kind_names;
+extern const struct schema driver_schema, gpu_host_schema, gpu_schema, gpu_module_schema,
+    gpu_compiler_schema, jit_cache_schema;

@@ -15,8 +15,12 @@ DEFINE_SCHEMA(trace,
     LIST_FIELD(trace, toolkits, toolkit_schema),
     LIST_FIELD(trace, loads, load_schema),
     POINTER_FIELD(trace, driver, driver_schema),
+    LIST_FIELD(trace, other_drivers, driver_schema),
+    POINTER_FIELD(trace, gpu_host, gpu_host_schema),
     LIST_FIELD(trace, gpus, gpu_schema),
-    LIST_FIELD(trace, gpu_modules, gpu_module_schema));
+    LIST_FIELD(trace, gpu_modules, gpu_module_schema),
+    LIST_FIELD(trace, gpu_compilers, gpu_compiler_schema),
+    POINTER_FIELD(trace, jit_cache, jit_cache_schema));
 // clang-format on
 
 struct process *trace_process(const struct trace *trace, int id)

@@ -20,9 +20,13 @@ struct trace {
     file_list files;
     toolkit_list toolkits;
     load_list loads; /* in the order that they happened */
-    struct driver *driver;
+    struct driver *driver;     /* one that failed, if any did; NULL when none loaded */
+    driver_list other_drivers; /* another copy, or another answer from cuInit */
+    struct gpu_host *gpu_host; /* NULL when the run had nothing to do with CUDA */
     gpu_list gpus;
     gpu_module_list gpu_modules;
+    gpu_compiler_list gpu_compilers;
+    struct jit_cache *jit_cache;
 
     /* Not stored. */
     const char *source; /* the file that it was read from or saved to */
