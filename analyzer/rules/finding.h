@@ -21,8 +21,22 @@ struct finding {
     const char *innocent;     /* usual suspects that are not the cause */
     string_list evidence;     /* further facts, for -v */
     load_list cited_loads;    /* the failed loads that it explains */
+    string_list subjects;     /* what else it explains: see finding_concerns */
 };
 typedef LIST(struct finding) finding_list;
 
 /* The root cause first. */
 finding_list rules_diagnose(const struct trace *trace);
+
+/* Every id that a finding can have. */
+string_list rules_finding_ids(void);
+
+/* "note", "warning" or "error". */
+const char *severity_name(enum severity severity);
+
+/* The whole fix as one string that can be pasted into a shell: the commands, a line each, or the
+ * advice where there is no command. NULL when there is neither. */
+const char *finding_fix_text(const struct finding *finding);
+
+/* True when no error or warning cites this failed load. */
+bool findings_call_harmless(const finding_list *findings, const struct load *load);

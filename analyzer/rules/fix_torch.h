@@ -1,0 +1,9 @@
+/* Fixes that change torch, or a package that is built for one torch. See rules/fix.h. */
+#pragma once
+
+#include "rules/finding.h"
+
+/* Replaces this torch, and its companions with it, by a CUDA build that suits the trace's driver
+ * and GPUs. */
+bool fix_replace_torch(const struct trace *trace, struct finding *finding,
+                       const struct framework *torch);

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "rules/finding.h"
+
+/* One finding for each cause, the root cause first. */
+finding_list findings_merge(finding_list findings);

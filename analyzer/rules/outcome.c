@@ -1,0 +1,125 @@
+#include "rules/outcome.h"
+
+#include <signal.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* A shell reports a child's signal as this plus its number. */
+enum {
+    SHELL_SIGNAL_BASE = 128
+};
+
+/* An exception that holds none of these, in any case, is about the program's own business. */
+static const char *const library_words[] = {
+    "ImportError", "cuda",         "cudnn",
+    "cublas",      "cufft",        "curand",
+    "cusparse",    "cusolver",     "nccl",
+    "nvrtc",       "nvjitlink",    "nvcc",
+    "nvidia",      "nvml",         "ptx",
+    "gpu",         "triton",       "tensorrt",
+    ".so",         "symbol",       "library",
+    "libraries",   "extension",    "operator ",
+    "backend",     "_OpNamespace", "C++ ops",
+    "torchvision", "torchaudio",   "kernel",
+    "driver",      "device",       "ChildFailed",
+    "ProcessExit", "BrokenProc",   "CalledProcess",
+    "._C",         "'_C",          "ExecutionProv",
+    "dlopen",      "AssertionErr", "Could not import",
+};
+
+static int ending_signal(const struct trace *trace)
+{
+    const struct run *run = &trace->run;
+    if (run->exit_signal.known)
+        return (int)run->exit_signal.value;
+    int64_t number = run->exit_code.known ? run->exit_code.value - SHELL_SIGNAL_BASE : 0;
+    return number > 0 && number <= SIGSYS ? (int)number : 0;
+}
+
+static bool was_interrupted(const struct trace *trace)
+{
+    int number = ending_signal(trace);
+    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGPIPE;
+}
+
+bool outcome_failed(const struct trace *trace)
+{
+    const struct run *run = &trace->run;
+    if (!run->exit_code.known && !run->exit_signal.known)
+        return outcome_exception(trace) != NULL;
+    return !was_interrupted(trace) && (ending_signal(trace) || run->exit_code.value != 0);
+}
+
+static bool is_fault(const struct python_exception *exception)
+{
+    return exception && !text_equal(exception->type, "KeyboardInterrupt") &&
+           !text_equal(exception->type, "SystemExit");
+}
+
+static bool mentions(const struct python_exception *exception, const char *clue)
+{
+    return strcasestr(exception->type, clue) ||
+           (exception->message && strcasestr(exception->message, clue));
+}
+
+const struct python_exception *outcome_exception_with(const struct trace *trace, const char *clue)
+{
+    const struct python_exception *first = NULL;
+    list_each (python, &trace->pythons) {
+        const struct python_exception *exception = python->exception;
+        if (clue && is_fault(exception) && mentions(exception, clue) &&
+            (!first || exception->time_ns < first->time_ns))
+            first = exception;
+    }
+    return first;
+}
+
+const struct python_exception *outcome_exception(const struct trace *trace)
+{
+    return outcome_exception_with(trace, "");
+}
+
+const char *outcome_exception_text(const struct python_exception *exception)
+{
+    if (!exception)
+        return NULL;
+    string_list lines = text_lines(text_trim(text_or(exception->message, "")));
+    return lines.count ? text_format("%s: %s", exception->type, lines.items[0]) : exception->type;
+}
+
+const char *outcome_symptom(const struct trace *trace)
+{
+    if (outcome_exception(trace))
+        return outcome_exception_text(outcome_exception(trace));
+    return outcome_failed(trace) && ending_signal(trace) ? strsignal(ending_signal(trace)) : NULL;
+}
+
+bool outcome_is_unrelated(const struct trace *trace)
+{
+    const struct python_exception *exception = outcome_exception(trace);
+    if (!exception)
+        return false;
+    array_each (word, library_words)
+        if (mentions(exception, *word))
+            return false;
+    return true;
+}
+
+enum severity outcome_severity(const struct trace *trace, const char *clue)
+{
+    if (outcome_exception_with(trace, clue))
+        return SEVERITY_ERROR;
+    return outcome_failed(trace) && !outcome_is_unrelated(trace) ? SEVERITY_ERROR
+                                                                 : SEVERITY_WARNING;
+}
+
+enum severity outcome_severity_without_gpu(const struct trace *trace, const char *clue)
+{
+    return outcome_has_gpu(trace) ? SEVERITY_ERROR : outcome_severity(trace, clue);
+}
+
+bool outcome_has_gpu(const struct trace *trace)
+{
+    return trace->gpus.count > 0;
+}

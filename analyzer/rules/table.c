@@ -1,0 +1,8 @@
+#include "rules/table.h"
+
+/* The order matters only between findings with the same id and severity. */
+// clang-format off
+rule_function *const rule_table[] = {
+    NULL,
+};
+// clang-format on
