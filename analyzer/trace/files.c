@@ -26,7 +26,10 @@ DEFINE_SCHEMA(package,
     FIELD(package, requirements));
 
 DEFINE_SCHEMA(rival,
-    REQUIRED_FIELD(rival, path));
+    REQUIRED_FIELD(rival, path),
+    ENUM_FIELD(rival, loss, rival_loss_names),
+    ENUM_FIELD(rival, rule, found_by_names),
+    FIELD(rival, tag_owner));
 
 DEFINE_SCHEMA(file,
     REQUIRED_FIELD(file, path),

@@ -1,7 +1,7 @@
 /* The files that a run loaded or could have loaded, and who installed them. */
 #pragma once
 
-#include "trace/schema.h"
+#include "trace/search.h"
 
 enum origin {
     ORIGIN_OTHER,
@@ -35,6 +35,9 @@ typedef LIST(struct package) package_list;
 /* Another copy on disk of a library that loaded. */
 struct rival {
     const char *path; /* real; the trace has its file */
+    enum rival_loss loss;
+    enum found_by rule;    /* by which a search would come to it, if any would */
+    const char *tag_owner; /* whose RPATH or RUNPATH that is */
 };
 typedef LIST(struct rival) rival_list;
 

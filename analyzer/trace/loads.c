@@ -1,20 +1,6 @@
 #include "trace/loads.h"
 
 // clang-format off
-DEFINE_ENUM_NAMES(found_by,
-    [FOUND_BY_RPATH] = "rpath",
-    [FOUND_BY_LD_LIBRARY_PATH] = "ld_library_path",
-    [FOUND_BY_RUNPATH] = "runpath",
-    [FOUND_BY_LD_SO_CACHE] = "ld_so_cache",
-    [FOUND_BY_DEFAULT_PATH] = "default_path",
-    [FOUND_BY_PATH] = "path",
-    [FOUND_BY_LD_PRELOAD] = "ld_preload");
-
-DEFINE_SCHEMA(search_step,
-    REQUIRED_FIELD(search_step, path),
-    ENUM_FIELD(search_step, rule, found_by_names),
-    FIELD(search_step, tag_owner));
-
 DEFINE_ENUM_NAMES(load_kind,
     [LOAD_NEEDED] = "needed",
     [LOAD_DLOPEN] = "dlopen",
@@ -45,5 +31,7 @@ DEFINE_SCHEMA(load,
     ENUM_FIELD(load, found_by, found_by_names),
     FIELD(load, found_by_observed),
     FIELD(load, tag_owner),
-    POINTER_FIELD(load, diagnosis, load_diagnosis_schema));
+    FIELD(load, requester_inferred),
+    POINTER_FIELD(load, diagnosis, load_diagnosis_schema),
+    POINTER_FIELD(load, without_entry, replay_schema));
 // clang-format on

@@ -2,27 +2,7 @@
 #pragma once
 
 #include "trace/diagnosis.h"
-#include "trace/schema.h"
-
-enum found_by {
-    FOUND_BY_UNKNOWN,
-    FOUND_BY_RPATH,
-    FOUND_BY_LD_LIBRARY_PATH,
-    FOUND_BY_RUNPATH,
-    FOUND_BY_LD_SO_CACHE,
-    FOUND_BY_DEFAULT_PATH,
-    FOUND_BY_PATH,
-    FOUND_BY_LD_PRELOAD,
-};
-
-/* One place that the loader looked. The auditor cannot tell RPATH from RUNPATH: folding says
- * RUNPATH for both, and the search model settles it. */
-struct search_step {
-    const char *path;
-    enum found_by rule;
-    const char *tag_owner; /* the file whose RPATH or RUNPATH named the place */
-};
-typedef LIST(struct search_step) search_step_list;
+#include "trace/search.h"
 
 enum load_kind {
     LOAD_NEEDED, /* DT_NEEDED */
@@ -59,9 +39,11 @@ struct load {
     enum found_by found_by;
     bool found_by_observed;
     const char *tag_owner;
-    struct load_diagnosis *diagnosis; /* for a failed load */
+    bool requester_inferred;
+    struct load_diagnosis *diagnosis; /* for the first failed load of a request */
+    struct replay *without_entry;     /* when LD_LIBRARY_PATH or LD_PRELOAD beat another copy */
 };
 typedef LIST(struct load) load_list;
 
-extern const struct enum_names found_by_names, load_kind_names;
-extern const struct schema search_step_schema, file_identity_schema, load_schema;
+extern const struct enum_names load_kind_names;
+extern const struct schema file_identity_schema, load_schema;

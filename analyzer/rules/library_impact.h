@@ -1,0 +1,21 @@
+/* Whether a failed load mattered. Healthy programs fail loads all the time: they probe for
+ * optional libraries, try several names, and retry. Exit status alone settles nothing. */
+#pragma once
+
+#include "trace/trace.h"
+
+enum impact {
+    IMPACT_NONE,     /* an optional probe, or it worked on another try */
+    IMPACT_UNCLEAR,  /* the program went on without it, and nothing shows that it was wanted */
+    IMPACT_DEGRADED, /* the program went on without a CUDA library that it wanted */
+    IMPACT_FATAL,    /* it is what the run died of */
+};
+
+/* For a load that has a diagnosis. */
+enum impact load_impact(const struct trace *trace, const struct load *load);
+
+/* The same library loaded in that process after all, under this name or another. */
+bool load_was_recovered(const struct trace *trace, const struct load *load);
+
+/* The failed loads of the request that `load` leads: itself and its dependencies. */
+load_list load_failures_of(const struct trace *trace, const struct load *load);
