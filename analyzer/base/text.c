@@ -72,6 +72,18 @@ bool text_matches(const char *text, const char *pattern)
     return text && pattern && fnmatch(pattern, text, 0) == 0;
 }
 
+bool text_matches_any(const char *text, const char *patterns)
+{
+    for (size_t length; text && patterns && *patterns; patterns += length + !!patterns[length]) {
+        length = strcspn(patterns, " ");
+        /* Tables are searched with this, and nearly every pattern differs at its first letter. */
+        bool can_match = *patterns == *text || strchr("*?[", *patterns);
+        if (can_match && text_matches(text, text_slice(patterns, length)))
+            return true;
+    }
+    return false;
+}
+
 bool text_is_empty(const char *text)
 {
     return !text || !*text;

@@ -26,6 +26,8 @@ bool text_ends_with(const char *text, const char *suffix);
 bool text_contains(const char *text, const char *part);
 /* Shell wildcards, where `*` also crosses slashes. */
 bool text_matches(const char *text, const char *pattern);
+/* `patterns` has a space between each two. */
+bool text_matches_any(const char *text, const char *patterns);
 bool text_is_empty(const char *text);
 
 /* What follows, or comes before, the first `marker`; NULL when there is none. */

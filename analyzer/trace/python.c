@@ -3,7 +3,8 @@
 // clang-format off
 DEFINE_SCHEMA(python_module,
     REQUIRED_FIELD(python_module, name),
-    FIELD(python_module, file));
+    FIELD(python_module, file),
+    FIELD(python_module, package));
 
 DEFINE_SCHEMA(python_exception,
     REQUIRED_FIELD(python_exception, type),
@@ -15,16 +16,44 @@ DEFINE_SCHEMA(python,
     FIELD(python, executable),
     FIELD(python, version),
     FIELD(python, prefix),
+    FIELD(python, environment),
     FIELD(python, search_path),
     LIST_FIELD(python, modules, python_module_schema),
     POINTER_FIELD(python, exception, python_exception_schema));
 
+DEFINE_ENUM_NAMES(environment_kind,
+    [ENVIRONMENT_SYSTEM] = "system",
+    [ENVIRONMENT_CONDA] = "conda",
+    [ENVIRONMENT_VENV] = "venv",
+    [ENVIRONMENT_UV] = "uv");
+
+DEFINE_SCHEMA(environment,
+    REQUIRED_FIELD(environment, prefix),
+    ENUM_FIELD(environment, kind, environment_kind_names),
+    FIELD(environment, name),
+    FIELD(environment, python),
+    FIELD(environment, python_version),
+    FIELD(environment, used),
+    FIELD(environment, activated_by),
+    FIELD(environment, base),
+    ENUM_FIELD(environment, installer, installer_names),
+    FIELD(environment, has_pip),
+    FIELD(environment, externally_managed),
+    FIELD(environment, conda),
+    FIELD(environment, uv),
+    FIELD(environment, site_packages),
+    FIELD(environment, user_site),
+    FIELD(environment, python_path));
+
 DEFINE_SCHEMA(framework,
     REQUIRED_FIELD(framework, name),
     REQUIRED_FIELD(framework, directory),
+    FIELD(framework, environment),
+    ENUM_FIELD(framework, place, place_names),
     FIELD(framework, imported),
     FIELD(framework, version),
     FIELD(framework, built_for_cuda),
+    FIELD(framework, built_for_rocm),
     FIELD(framework, cpu_only),
     FIELD(framework, package));
 // clang-format on

@@ -1,12 +1,14 @@
 /* Python interpreters, as seen from inside them and from their environments on disk. */
 #pragma once
 
+#include "trace/files.h"
 #include "trace/schema.h"
 
 /* A top-level package or module that was imported. */
 struct python_module {
     const char *name;
     const char *file;
+    const char *package; /* the owner's record, for frameworks and what is built on them or CUDA */
 };
 typedef LIST(struct python_module) python_module_list;
 
@@ -21,22 +23,55 @@ struct python {
     const char *executable; /* sys.executable, links unresolved: it names the env */
     const char *version;
     const char *prefix;
+    const char *environment; /* the key of its struct environment */
     string_list search_path; /* sys.path */
     python_module_list modules;
     struct python_exception *exception; /* the uncaught one */
 };
 typedef LIST(struct python) python_list;
 
-/* An installed copy of torch, TensorFlow or the like. */
+enum environment_kind {
+    ENVIRONMENT_SYSTEM, /* any installation that is none of the others: a distribution's, pyenv's */
+    ENVIRONMENT_CONDA,
+    ENVIRONMENT_VENV,
+    ENVIRONMENT_UV,
+};
+
+/* Where an interpreter of the run lives, or what the shell had activated. */
+struct environment {
+    const char *prefix; /* real: the environment's key */
+    enum environment_kind kind;
+    const char *name;   /* as a prompt shows it; NULL for a system Python */
+    const char *python; /* its interpreter, links unresolved; NULL when it has none */
+    const char *python_version;
+    bool used;                /* an interpreter of the run belongs to it */
+    const char *activated_by; /* "VIRTUAL_ENV" or "CONDA_PREFIX" */
+    const char *base;         /* the prefix of conda's base, or of the Python that made a venv */
+    enum installer installer; /* what to install with: conda, uv or pip */
+    bool has_pip;
+    bool externally_managed; /* pip refuses to install into it */
+    const char *conda;       /* conda, mamba or micromamba, by absolute path */
+    const char *uv;
+    string_list site_packages; /* real, as are the next two */
+    const char *user_site;     /* only when it is on sys.path */
+    string_list python_path;   /* the entries of PYTHONPATH that exist */
+};
+typedef LIST(struct environment) environment_list;
+
+/* A copy of torch, TensorFlow or the like. One environment's are in the order of sys.path. */
 struct framework {
-    const char *name;
-    const char *directory;
+    const char *name;        /* as it is imported */
+    const char *directory;   /* real */
+    const char *environment; /* whose interpreter finds it */
+    enum place place;        /* PLACE_OTHER: the script's folder, an editable install */
     bool imported;
     const char *version;
-    const char *built_for_cuda; /* NULL for a CPU build, and when unknown */
+    const char *built_for_cuda; /* NULL for a CPU build, and when unknown; "12" or "12.4" */
+    const char *built_for_rocm;
     bool cpu_only;
     const char *package; /* the owner's record */
 };
 typedef LIST(struct framework) framework_list;
 
-extern const struct schema python_schema, framework_schema;
+extern const struct enum_names environment_kind_names;
+extern const struct schema python_schema, environment_schema, framework_schema;

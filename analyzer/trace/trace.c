@@ -9,6 +9,7 @@ DEFINE_SCHEMA(trace,
     LIST_FIELD(trace, gaps, gap_schema),
     LIST_FIELD(trace, processes, process_schema),
     LIST_FIELD(trace, pythons, python_schema),
+    LIST_FIELD(trace, environments, environment_schema),
     LIST_FIELD(trace, frameworks, framework_schema),
     LIST_FIELD(trace, packages, package_schema),
     LIST_FIELD(trace, files, file_schema),
@@ -44,6 +45,22 @@ struct file *trace_file(const struct trace *trace, const char *path)
 struct package *trace_package(const struct trace *trace, const char *record)
 {
     return map_get(&trace->packages_by_record, record);
+}
+
+struct environment *trace_environment(const struct trace *trace, const char *prefix)
+{
+    list_each (environment, &trace->environments)
+        if (text_equal(environment->prefix, prefix))
+            return environment;
+    return NULL;
+}
+
+struct toolkit *trace_toolkit(const struct trace *trace, const char *root)
+{
+    list_each (toolkit, &trace->toolkits)
+        if (text_equal(toolkit->root, root))
+            return toolkit;
+    return NULL;
 }
 
 struct package *trace_owner(const struct trace *trace, const char *path)

@@ -15,6 +15,7 @@ struct trace {
     gap_list gaps;
     process_list processes;
     python_list pythons;
+    environment_list environments;
     framework_list frameworks;
     package_list packages;
     file_list files;
@@ -33,6 +34,7 @@ struct trace {
     struct map files_by_path;
     struct map packages_by_record;
     struct map gap_details;
+    struct inventory *inventory; /* what gathering has read from the disk so far */
 };
 
 /* Its fields are the kinds of line in a trace file, in the order that they are written. */
@@ -41,6 +43,8 @@ extern const struct schema trace_schema;
 struct process *trace_process(const struct trace *trace, int id);
 struct file *trace_file(const struct trace *trace, const char *path);
 struct package *trace_package(const struct trace *trace, const char *record);
+struct environment *trace_environment(const struct trace *trace, const char *prefix);
+struct toolkit *trace_toolkit(const struct trace *trace, const char *root);
 /* The package that installed the file at `path`. */
 struct package *trace_owner(const struct trace *trace, const char *path);
 
