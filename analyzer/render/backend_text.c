@@ -1,0 +1,203 @@
+/* Lays a document out as passages of lines, then leaves out the least important until it fits. */
+#include <sys/param.h>
+
+#include "base/buffer.h"
+#include "base/pool.h"
+#include "base/text.h"
+#include "render/backends.h"
+#include "render/terminal.h"
+
+enum {
+    COLUMN_GAP = 2,
+    INDENT = 2,
+    OVERFLOW_INDENT = 4,
+    LEAST_TEXT_WIDTH = 24, /* beside a label; with less, the text goes under it */
+};
+
+/* Lines that are shown or left out together. A heading is shown while anything under it is. */
+struct passage {
+    string_list lines;
+    enum priority priority;
+    struct passage *heading;
+    size_t shown_below;
+    bool is_heading;
+    bool hidden;
+};
+
+struct page {
+    struct terminal terminal;
+    LIST(struct passage) passages;
+    size_t indent;      /* of the section in hand */
+    size_t label_width; /* likewise, with the gap after it */
+};
+
+static struct passage *add_passage(struct page *page, struct passage *heading,
+                                   enum priority priority)
+{
+    struct passage *passage = NEW(struct passage);
+    *passage = (struct passage){.priority = priority, .heading = heading};
+    if (heading) {
+        heading->is_heading = true;
+        heading->shown_below++;
+    }
+    list_push(&page->passages, passage);
+    return passage;
+}
+
+static void add_line(struct passage *passage, size_t indent, const char *text)
+{
+    list_push(&passage->lines, text_format("%*s%s", (int)indent, "", text));
+}
+
+static void add_wrapped(const struct page *page, struct passage *passage, size_t indent,
+                        const char *text, enum tone tone, bool bold)
+{
+    string_list lines = terminal_wrap(&page->terminal, text, indent);
+    list_each (line, &lines)
+        add_line(passage, indent, terminal_paint(&page->terminal, line, tone, bold));
+}
+
+static void lay_out_lines(struct page *page, struct passage *heading, const struct block *block)
+{
+    const struct terminal *terminal = &page->terminal;
+    struct passage *passage = add_passage(page, heading, block->priority);
+    bool stacked = page->indent + page->label_width + LEAST_TEXT_WIDTH > terminal->width;
+    size_t margin = page->indent + (!block->label ? 0 : stacked ? INDENT : page->label_width);
+    const char *label = text_is_empty(block->label) ? NULL : block->label;
+    if (label && stacked) {
+        add_wrapped(page, passage, page->indent, label, block->tone, true);
+        label = NULL;
+    }
+    string_list lines = block->kind == BLOCK_PROSE
+                            ? terminal_wrap(terminal, list_first(&block->lines), margin)
+                            : block->lines;
+    enum tone tone = text_is_empty(block->label) ? block->tone : TONE_PLAIN;
+    list_each (line, &lines) {
+        const char *text = terminal_paint(terminal, line, tone, block->kind == BLOCK_COMMANDS);
+        if (label && line_index == 0) {
+            const char *padded = terminal_pad(label, page->label_width);
+            text = text_format("%s%s", terminal_paint(terminal, padded, block->tone, true), text);
+        }
+        add_line(passage, label && line_index == 0 ? page->indent : margin, text);
+    }
+}
+
+struct columns {
+    size_t *widths;
+    size_t fitting; /* the cells of the other columns go on lines of their own */
+};
+
+static struct columns measure_columns(const struct page *page, const struct table *table)
+{
+    struct columns columns = {pool_alloc_array(table->headers.count, sizeof(size_t)), 0};
+    size_t used = page->indent;
+    list_each (header, &table->headers) {
+        size_t width = terminal_width_of(header);
+        list_each (row, &table->rows)
+            width = MAX(width, terminal_width_of(row->cells.items[header_index]));
+        columns.widths[header_index] = width;
+        if (header_index == 0 || used + width <= page->terminal.width)
+            columns.fitting++;
+        used += width + COLUMN_GAP;
+    }
+    return columns;
+}
+
+static const char *aligned_cells(const struct columns *columns, const string_list *cells)
+{
+    struct buffer line = {0};
+    for (size_t index = 0; index < columns->fitting; index++)
+        buffer_add(&line, terminal_pad(cells->items[index], columns->widths[index] + COLUMN_GAP));
+    while (line.size && line.data[line.size - 1] == ' ')
+        line.size--;
+    return buffer_text(&line);
+}
+
+static void lay_out_table(struct page *page, struct passage *heading, const struct block *block)
+{
+    const struct table *table = &block->table;
+    struct columns columns = measure_columns(page, table);
+    struct passage *header = add_passage(page, heading, block->priority);
+    const char *titles = aligned_cells(&columns, &table->headers);
+    if (*titles)
+        add_line(header, page->indent, terminal_paint(&page->terminal, titles, TONE_QUIET, false));
+    list_each (row, &table->rows) {
+        struct passage *passage = add_passage(page, header, block->priority);
+        const char *line = aligned_cells(&columns, &row->cells);
+        add_line(passage, page->indent, terminal_paint(&page->terminal, line, row->tone, false));
+        for (size_t index = columns.fitting; index < row->cells.count; index++)
+            if (*row->cells.items[index])
+                add_wrapped(page, passage, page->indent + OVERFLOW_INDENT, row->cells.items[index],
+                            row->tone, false);
+    }
+}
+
+static void lay_out_section(struct page *page, const struct section *section)
+{
+    bool is_first = page->passages.count == 0;
+    struct passage *heading = add_passage(page, NULL, PRIORITY_ALWAYS);
+    if (!is_first)
+        add_line(heading, 0, "");
+    if (section->title)
+        add_wrapped(page, heading, 0, section->title, section->tone, true);
+    page->indent = section->title ? INDENT : 0;
+    page->label_width = 0;
+    list_each (block, &section->blocks)
+        if (block->label)
+            page->label_width =
+                MAX(page->label_width, terminal_width_of(block->label) + COLUMN_GAP);
+    list_each (block, &section->blocks) {
+        if (block->kind == BLOCK_TABLE)
+            lay_out_table(page, heading, block);
+        else
+            lay_out_lines(page, heading, block);
+    }
+}
+
+/* Returns the number of lines that this saves. */
+static size_t hide(struct passage *passage)
+{
+    passage->hidden = true;
+    bool was_last = passage->heading && --passage->heading->shown_below == 0;
+    return passage->lines.count + (was_last ? hide(passage->heading) : 0);
+}
+
+static void fit(struct page *page, size_t limit)
+{
+    size_t total = 0, saved = 0;
+    list_each (passage, &page->passages)
+        total += passage->lines.count;
+    if (total <= limit)
+        return;
+    for (enum priority level = PRIORITY_LOW; level > PRIORITY_ALWAYS; level--) {
+        for (size_t index = page->passages.count; index-- > 0 && total - saved >= limit;) {
+            struct passage *passage = page->passages.items[index];
+            if (passage->priority == level && !passage->is_heading)
+                saved += hide(passage);
+        }
+    }
+    const char *notice = text_format("(%zu more lines: add -v)", saved);
+    if (saved)
+        add_line(add_passage(page, NULL, PRIORITY_ALWAYS), 0,
+                 terminal_paint(&page->terminal, notice, TONE_QUIET, false));
+}
+
+void backend_print_text(const struct document *document, FILE *stream)
+{
+    struct page page = {.terminal = terminal_of(stream)};
+    if (document->verdict)
+        add_wrapped(&page, add_passage(&page, NULL, PRIORITY_ALWAYS), 0,
+                    text_format("cudatrace: %s", document->verdict), document->tone, true);
+    list_each (section, &document->sections)
+        lay_out_section(&page, section);
+    if (document->line_limit)
+        fit(&page, document->line_limit);
+
+    /* In one piece, so that the reports of ranks that share a stderr do not interleave. */
+    struct buffer text = {0};
+    list_each (passage, &page.passages)
+        if (!passage->hidden)
+            list_each (line, &passage->lines)
+                buffer_format(&text, "%s\n", line);
+    fputs(buffer_text(&text), stream);
+}

@@ -1,0 +1,15 @@
+/* Which parts of a command line are private. */
+#pragma once
+
+#include "trace/trace.h"
+
+/* The length of the "--name", "--name=" or "-x" that an argument starts with. The rest is value. */
+size_t secrets_option_length(const char *argument);
+
+/* Each value in the arguments of the run's processes, and each piece of one that a program may
+ * echo alone: a line, a quoted string, a file name, something that looks like a key. */
+string_list secrets_in_arguments(const struct trace *trace);
+
+/* The names and versions of the run's packages and programs, and the folders inside packages. As
+ * a value, as in `--device cuda`, such a word gives nothing away. */
+struct map secrets_public_words(const struct trace *trace);
