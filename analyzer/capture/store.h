@@ -12,3 +12,22 @@ struct trace *store_open(const char *path);
 
 /* `store_open` on the one trace that `argument` names; the latest for NULL. */
 struct trace *store_open_one(const char *argument);
+
+/* The same without dying: NULL, and a `problem` that names the file. */
+struct trace *store_try_open(const char *path, const char **problem);
+
+/* Writes `trace` to its `source`. False, with errno, when it cannot. */
+bool store_save(const struct trace *trace);
+
+#define STORE_SUFFIX ".trace"
+
+/* The default folder, which may not exist yet; NULL when the user has no home. */
+const char *store_directory(void);
+/* Creates that folder if it can. */
+bool store_is_writable(void);
+
+/* Makes the trace at `path` count when the latest is looked for, wherever it is. */
+void store_remember(const char *path);
+
+/* Removes the oldest default traces that are past the limits. */
+void store_prune(void);

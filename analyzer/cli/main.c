@@ -13,5 +13,5 @@ int main(int argc, char **argv)
             die_errno("cannot write the output");
         return status;
     }
-    return EXIT_BAD_INPUT;
+    return run_command.run(argc, argv);
 }

@@ -147,11 +147,32 @@ static void note_gaps(const struct decoder *decoder, bool intact)
                       decoder->damaged_lines, decoder->damaged_lines == 1 ? "line" : "lines");
 }
 
+static bool is_compressed(const void *data, size_t size)
+{
+    return size >= sizeof zstd_magic && memcmp(data, zstd_magic, sizeof zstd_magic) == 0;
+}
+
+bool trace_is_recognized(const void *data, size_t size)
+{
+    char start[64];
+    ZSTD_outBuffer output = {start, sizeof start, 0};
+    if (is_compressed(data, size)) {
+        ZSTD_DCtx *decompressor = ZSTD_createDCtx();
+        if (decompressor)
+            ZSTD_decompressStream(decompressor, &output, &(ZSTD_inBuffer){data, size, 0});
+        ZSTD_freeDCtx(decompressor);
+        data = start;
+        size = output.pos;
+    }
+    return memmem(data, size < sizeof start ? size : sizeof start, "\"" TRACE_FORMAT_KEY "\"",
+                  strlen(TRACE_FORMAT_KEY) + 2) != NULL;
+}
+
 struct trace *trace_decode(const void *data, size_t size, const char **problem)
 {
     struct decoder decoder = {0};
     bool intact = true;
-    bool compressed = size >= sizeof zstd_magic && !memcmp(data, zstd_magic, sizeof zstd_magic);
+    bool compressed = is_compressed(data, size);
     if (compressed)
         intact = take_compressed(&decoder, data, size);
     else

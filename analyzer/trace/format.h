@@ -17,6 +17,9 @@ enum {
 /* The bytes of the trace's file. */
 struct buffer trace_encode(const struct trace *trace);
 
+/* Whether the first line is that of a trace, of any format. Reads no further. */
+bool trace_is_recognized(const void *data, size_t size);
+
 /* Reads compressed or plain JSON Lines. A cut or damaged trace gives what it holds, with a gap.
  * For anything else the result is NULL, and `problem` is a clause that follows the file's name. */
 struct trace *trace_decode(const void *data, size_t size, const char **problem);

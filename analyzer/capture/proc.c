@@ -1,0 +1,45 @@
+#include "capture/proc.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/disk.h"
+#include "base/text.h"
+
+const char *proc_path(pid_t pid, const char *name)
+{
+    return text_format("/proc/%d/%s", pid, name);
+}
+
+string_list proc_strings(pid_t pid, const char *name)
+{
+    string_list entries = {0};
+    size_t size;
+    const char *contents = disk_read(proc_path(pid, name), &size);
+    for (size_t at = 0; contents && at < size; at += strlen(contents + at) + 1)
+        list_push(&entries, contents + at);
+    return entries;
+}
+
+const char *proc_status(pid_t pid, const char *key)
+{
+    const char *status = disk_read(proc_path(pid, "status"), NULL);
+    return text_trim(text_before(text_after(status, text_format("\n%s:", key)), "\n"));
+}
+
+bool proc_is_stopped(pid_t pid)
+{
+    return text_starts_with(proc_status(pid, "State"), "T");
+}
+
+void proc_close_inherited(void)
+{
+    string_list names = disk_list("/proc/self/fd");
+    list_each (name, &names) {
+        int64_t descriptor;
+        if (text_to_integer(name, &descriptor) && descriptor > STDERR_FILENO &&
+            fcntl((int)descriptor, F_GETFD) == 0)
+            close((int)descriptor);
+    }
+}
