@@ -17,3 +17,11 @@ json_t *json_optional(struct optional number)
 {
     return number.known ? json_integer(number.value) : json_null();
 }
+
+json_t *json_object_of(const struct json_member *members)
+{
+    json_t *object = json_object();
+    for (; members->name; members++)
+        json_object_set_new(object, members->name, members->value);
+    return object;
+}

@@ -1,0 +1,29 @@
+/* The model's values in words, the same in every command. */
+#pragma once
+
+#include "trace/trace.h"
+
+/* "conda cudatoolkit 11.8.0", "toolkit /usr/local/cuda-13.0", or the folder of an unowned file. */
+const char *wording_owner(const struct trace *trace, const struct file *file);
+
+/* `conda env "train"`, `venv "x"`, or the prefix itself. */
+const char *wording_environment(const struct trace *trace, const char *prefix);
+
+/* "RPATH of libtorch_cuda.so", "ld.so.cache". */
+const char *wording_rule(enum found_by rule, const char *tag_owner);
+
+/* The same for a load, with who chose a path, and "(inferred)" unless it was observed. */
+const char *wording_found_by(const struct trace *trace, const struct load *load);
+
+/* The Python package whose code called dlopen for this load, or NULL. */
+const char *wording_python_caller(const struct trace *trace, const struct load *load);
+
+/* Why `rival` did not load in place of what `winner` found: a clause. */
+const char *wording_loss(const struct trace *trace, const struct load *winner,
+                         const struct rival *rival);
+
+/* "exit status 1", "killed by SIGSEGV"; NULL when the end was not seen. */
+const char *wording_exit(const struct run *run);
+
+/* A command line that a shell would read back. */
+const char *wording_command(const string_list *command);
