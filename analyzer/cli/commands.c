@@ -4,6 +4,7 @@
 
 // clang-format off
 const struct command *const named_commands[] = {
+    &report_command,
     NULL,
 };
 // clang-format on

@@ -5,6 +5,7 @@
 /* Tracing a program, the command that has no name. */
 extern const struct command run_command;
 
+extern const struct command report_command;
 extern const struct command pid_command;
 
 /* The commands that have a name, as --help lists them; ended by NULL. */
