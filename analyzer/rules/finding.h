@@ -22,6 +22,7 @@ struct finding {
     string_list evidence;     /* further facts, for -v */
     load_list cited_loads;    /* the failed loads that it explains */
     string_list subjects;     /* what else it explains: see finding_concerns */
+    bool circumstantial; /* only suspected of the failure: any other error makes it a warning */
 };
 typedef LIST(struct finding) finding_list;
 

@@ -3,6 +3,9 @@
 
 #include "rules/finding.h"
 
+/* The conda packages that hold torch to a CPU build, as text_matches_any takes them. */
+#define CONDA_CPU_PINS "cpuonly pytorch-cpu"
+
 /* Replaces this torch, and its companions with it, by a CUDA build that suits the trace's driver
  * and GPUs. */
 bool fix_replace_torch(const struct trace *trace, struct finding *finding,

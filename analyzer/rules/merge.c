@@ -52,10 +52,24 @@ static void absorb(struct finding *leader, const struct finding *other)
         finding_cite(leader, load);
 }
 
+static void acquit_suspects(const finding_list *findings)
+{
+    bool has_culprit = false;
+    list_each (finding, findings)
+        has_culprit |= finding->severity == SEVERITY_ERROR && !finding->circumstantial;
+    list_each (finding, findings) {
+        if (has_culprit && finding->circumstantial && finding->severity == SEVERITY_ERROR) {
+            finding->severity = SEVERITY_WARNING;
+            finding->saw = NULL;
+        }
+    }
+}
+
 finding_list findings_merge(finding_list findings)
 {
     finding_list leaders = {0};
     struct map leader_by_key = {0};
+    acquit_suspects(&findings);
     list_sort(&findings, by_claim_to_lead);
     list_each (finding, &findings) {
         string_list keys = cause_keys(finding);

@@ -121,5 +121,5 @@ enum severity outcome_severity_without_gpu(const struct trace *trace, const char
 
 bool outcome_has_gpu(const struct trace *trace)
 {
-    return trace->gpus.count > 0;
+    return trace->gpus.count > 0 || gpu_host_has_gpu(trace->gpu_host);
 }
