@@ -32,6 +32,7 @@ DEFINE_ENUM_NAMES(finding_id,
     [FINDING_NO_KERNEL_IMAGE] = "no-kernel-image",
     [FINDING_TOOLKIT_MISMATCH] = "toolkit-mismatch",
     [FINDING_LOAD_FAILED] = "load-failed",
+    [FINDING_LIBRARY_REPLACED] = "library-replaced",
     [FINDING_JIT_SLOW] = "jit-slow",
     [FINDING_MULTIPLE_RUNTIMES] = "multiple-runtimes");
 // clang-format on

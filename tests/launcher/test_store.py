@@ -1,0 +1,161 @@
+"""Where traces go, what they hold, and how damaged ones read."""
+
+import os
+import socket
+from pathlib import Path
+
+import pytest
+import zstandard
+
+from support.harness import (
+    CUDATRACE,
+    ROOT,
+    cudatrace,
+    read_trace,
+    record,
+    report,
+    trace_text,
+    write_trace,
+)
+
+
+def default_folder():
+    return Path(os.environ["XDG_STATE_HOME"]) / "cudatrace"
+
+
+def test_the_latest_trace_is_found_wherever_it_went(trace):
+    cudatrace("-q", "sh", "-c", "exit 1")
+    assert report()["exit"]["code"] == 1
+    record(trace, "sh", "-c", "sleep 0.05; exit 2")
+    assert report()["exit"]["code"] == 2
+    cudatrace("-q", "sh", "-c", "sleep 0.05; exit 3")
+    assert report()["exit"]["code"] == 3
+    assert len(list(default_folder().glob("sh-*.trace"))) == 2
+
+
+def test_an_unwritable_home_still_gets_a_trace(tmp_path):
+    env = {"XDG_STATE_HOME": None, "HOME": "/proc/nobody", "TMPDIR": tmp_path}
+    assert cudatrace("-q", "sh", "-c", "exit 3", env=env).stderr == ""
+    assert report(env=env)["exit"]["code"] == 3
+
+
+def test_host_pid_and_rank_are_expanded(tmp_path):
+    result = record(tmp_path / "%h-%p-%r-%%-%x", "sh", "-c", "echo $$", env={"SLURM_PROCID": 7})
+    assert os.listdir(tmp_path) == [f"{socket.gethostname()}-{result.stdout.strip()}-7-%-%x"]
+
+
+def test_output_through_a_link_keeps_the_link(tmp_path, trace):
+    trace.write_text("")
+    (tmp_path / "link").symlink_to(trace)
+    record(tmp_path / "link", "true")
+    assert (tmp_path / "link").is_symlink()
+    assert report(trace)["command"] == ["true"]
+
+
+def test_old_default_traces_are_pruned_and_other_files_are_not():
+    default_folder().mkdir()
+    old = [default_folder() / f"old-0101-0000-{number:08x}.trace" for number in range(3)]
+    for age, path in enumerate([*old, default_folder() / "mine.trace"]):
+        path.touch()
+        os.truncate(path, 100 << 20)
+        os.utime(path, (0, 1000 - age))
+    cudatrace("-q", "true")
+    assert [path.exists() for path in old] == [True, True, False]
+    assert (default_folder() / "mine.trace").exists()
+
+
+def test_a_token_in_the_environment_reaches_no_trace(trace):
+    names = ["HF_TOKEN", "CUDA_API_KEY", "CONDA_TOKEN", "PYTHON_SECRET", "LD_KEY", "SLURM_JWT"]
+    record(
+        trace,
+        "sh",
+        "-c",
+        "ls",
+        env={"CUDA_VISIBLE_DEVICES": "3,4", **dict.fromkeys(names, "s3cr3t")},
+    )
+    assert "s3cr3t" not in trace_text(trace)
+    assert "3,4" in trace_text(trace)
+
+
+def test_cudatrace_inside_cudatrace_fills_both_traces(tmp_path):
+    inner, outer = tmp_path / "inner", tmp_path / "outer"
+    result = record(outer, CUDATRACE, "-q", "-o", inner, "sh", "-c", "ls /dev/null; exit 3")
+    assert (result.returncode, result.stdout, result.stderr) == (3, "/dev/null\n", "")
+    for seen in report(inner), report(outer):
+        assert any(process["executable"].endswith("/ls") for process in seen["processes"])
+        assert seen["complete"]
+
+
+def test_nesting_past_the_limit_is_refused():
+    result = cudatrace("-q", *[CUDATRACE, "-q"] * 4, "true")
+    assert result.returncode == 125
+    assert "4 deep" in result.stderr
+
+
+def test_ranks_on_other_hosts_make_the_trace_incomplete(trace):
+    def job(size):
+        record(trace, "sh", "-c", f"for r in 0 1; do RANK=$r WORLD_SIZE={size} /bin/true; done")
+        return report(trace)["complete"]
+
+    assert job(2)
+    assert not job(4)
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        (b"", "is empty"),
+        (b"import torch\n", "is not a cudatrace trace"),
+        (b'{"schema": 1}\n', "is not a cudatrace trace"),
+        (zstandard.compress(b"\0" * (100 << 20)), "is not a cudatrace trace"),
+        (zstandard.compress(b'{"cudatrace_format": 2}\n'), "format 2"),
+        (zstandard.compress(b'{"cudatrace_format": 1}\n' + b"x" * (65 << 20)), "limit of 64 MiB"),
+    ],
+    ids=["empty", "text", "json", "zeros", "newer", "long-line"],
+)
+def test_a_file_that_cannot_be_read_is_refused_by_name(trace, contents, message):
+    trace.write_bytes(contents)
+    result = cudatrace("report", trace)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert str(trace) in result.stderr
+    assert message in result.stderr
+
+
+def test_a_cut_trace_gives_what_it_holds_and_says_so(trace):
+    record(trace, "sh", "-c", "for each in $(seq 60); do /bin/true; done")
+    whole, counts = trace.read_bytes(), []
+    for size in range(len(whole) // 4, len(whole) - 30, len(whole) // 40):
+        trace.write_bytes(whole[:size])
+        result = report(trace)
+        assert not result["complete"]
+        counts.append(len(result["processes"]))
+    assert counts == sorted(counts)
+    assert counts[-1] > 60
+    assert "cut short" in " ".join(cudatrace("report", trace).stdout.split())
+
+
+def test_a_trace_unpacked_and_saved_on_windows_reads_the_same(trace):
+    record(trace, "ls")
+    expected = report(trace)
+    trace.write_bytes(trace_text(trace).replace("\n", "\r\n").encode("utf-8-sig"))
+    assert report(trace) == expected
+
+
+def test_unknown_records_are_skipped_and_a_damaged_one_is_counted(trace):
+    record(trace, "ls")
+    expected, records = report(trace), read_trace(trace)
+    records["loads"][0]["added_later"] = 1
+    assert report(write_trace(trace, {**records, "added_later": [{}]})) == expected
+    records["loads"].append({"name": 5})
+    damaged = report(write_trace(trace, records))
+    assert damaged["libraries"] == expected["libraries"]
+    assert not damaged["complete"]
+
+
+def test_bytes_that_are_not_utf8_are_stored_whole(trace):
+    record(trace, "true", os.fsdecode(b"\xe9t\xe9"))
+    assert read_trace(trace)["run"][0]["command"][1] == {"bytes": [0xE9, ord("t"), 0xE9]}
+
+
+def test_the_version_is_the_projects():
+    assert cudatrace("--version").stdout == f"cudatrace {(ROOT / 'VERSION').read_text()}"
