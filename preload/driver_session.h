@@ -1,0 +1,10 @@
+/* The driver as a whole: its version, cuInit and the GPUs. */
+#pragma once
+
+#include "preload/driver_hook.h"
+
+/* Records the driver's version, the first time. */
+void session_meet_driver(const struct object *driver);
+
+/* The GPU that this thread's code goes to; the first one when all have one architecture. */
+int32_t session_device(const struct hook_call *call);
