@@ -30,6 +30,9 @@ CATALOG = {
     "cudart-13.0": Wheels("nvidia-cuda-runtime==13.0.96"),
     "cudart-dev-12.9": Conda("cuda-cudart-dev=12.9 cuda-cudart-static=12.9 cuda-driver-dev=12.9"),
     "nvjitlink-12.1": Wheels("nvidia-nvjitlink-cu12==12.1.105"),
+    "nvcc-13.0": Conda("cuda-nvcc-impl=13.0"),
+    # What an old Anaconda brings.
+    "libstdcxx-9": Conda("libstdcxx-ng=9.3.0", dependencies=False),
 }
 
 

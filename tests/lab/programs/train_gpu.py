@@ -1,0 +1,6 @@
+"""Asks torch for a GPU."""
+
+import torch
+
+print(torch.ones(2).cuda())
+print("done")
