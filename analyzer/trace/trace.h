@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/map.h"
+#include "trace/extensions.h"
 #include "trace/files.h"
 #include "trace/gpu.h"
 #include "trace/loads.h"
@@ -20,7 +21,7 @@ struct trace {
     package_list packages;
     file_list files;
     toolkit_list toolkits;
-    load_list loads; /* in the order that they happened */
+    load_list loads;           /* in the order that they happened */
     struct driver *driver;     /* one that failed, if any did; NULL when none loaded */
     driver_list other_drivers; /* another copy, or another answer from cuInit */
     struct gpu_host *gpu_host; /* NULL when the run had nothing to do with CUDA */
@@ -28,6 +29,10 @@ struct trace {
     gpu_module_list gpu_modules;
     gpu_compiler_list gpu_compilers;
     struct jit_cache *jit_cache;
+    extension_list extensions;
+    torch_substitute_list torch_substitutes;
+    struct build_tools *build_tools; /* NULL unless a CUDA build of torch was imported */
+    intent_list intents;
 
     /* Not stored. */
     const char *source; /* the file that it was read from or saved to */
