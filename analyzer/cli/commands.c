@@ -5,6 +5,7 @@
 // clang-format off
 const struct command *const named_commands[] = {
     &report_command,
+    &inspect_command,
     &pid_command,
     NULL,
 };

@@ -6,6 +6,7 @@
 extern const struct command run_command;
 
 extern const struct command report_command;
+extern const struct command inspect_command;
 extern const struct command pid_command;
 
 /* The commands that have a name, as --help lists them; ended by NULL. */

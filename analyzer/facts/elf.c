@@ -4,6 +4,8 @@
 #include <endian.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/pool.h"
 #include "base/text.h"
@@ -54,6 +56,13 @@ struct elf_bytes elf_bytes_at(const struct elf_file *file, uint64_t address)
                                     segment->p_filesz - skipped);
     }
     return (struct elf_bytes){0};
+}
+
+void elf_release(const struct elf_file *file, struct elf_bytes bytes)
+{
+    size_t past_page = (uintptr_t)bytes.data % (size_t)getpagesize();
+    if (file->reader->is_mapped && bytes.data)
+        madvise((void *)(bytes.data - past_page), bytes.size + past_page, MADV_DONTNEED);
 }
 
 static void expect_range(struct elf_file *file, uint64_t offset, uint64_t size)

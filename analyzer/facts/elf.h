@@ -66,6 +66,9 @@ struct elf_bytes elf_note(const struct elf_file *file, const char *owner, uint32
 /* The description of the first note in a section, such as ".note.cuda.fwd_compatibility". */
 struct elf_bytes elf_section_note(const struct elf_file *file, const char *section_name);
 
+/* Gives back the memory that reading a part of a mapped file took. It can still be read. */
+void elf_release(const struct elf_file *file, struct elf_bytes bytes);
+
 struct elf_section {
     const char *name;       /* valid until elf_close */
     struct elf_bytes bytes; /* none for .bss and the like */
