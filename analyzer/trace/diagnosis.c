@@ -40,7 +40,8 @@ DEFINE_SCHEMA(missing_symbol,
     REQUIRED_FIELD(missing_symbol, needed_by),
     FIELD(missing_symbol, provider),
     FIELD(missing_symbol, nearest),
-    FIELD(missing_symbol, other_string_abi));
+    FIELD(missing_symbol, other_string_abi),
+    FIELD(missing_symbol, out_of_scope));
 
 DEFINE_SCHEMA(missing_version,
     REQUIRED_FIELD(missing_version, name),

@@ -51,6 +51,7 @@ struct missing_symbol {
     const char *provider;  /* NULL when nothing tells which library should have it */
     const char *nearest;   /* demangled: the closest that the provider does export */
     bool other_string_abi; /* `nearest` is the same function in the other std::string ABI */
+    bool out_of_scope;     /* the provider has it, but is neither a dependency nor global */
 };
 typedef LIST(struct missing_symbol) missing_symbol_list;
 

@@ -26,6 +26,7 @@ DEFINE_SCHEMA(load,
     FIELD(load, failed),
     FIELD(load, error),
     FIELD(load, unloaded),
+    FIELD(load, unloaded_ns),
     LIST_FIELD(load, trail, search_step_schema),
     FIELD(load, trail_observed),
     ENUM_FIELD(load, found_by, found_by_names),
@@ -33,5 +34,6 @@ DEFINE_SCHEMA(load,
     FIELD(load, tag_owner),
     FIELD(load, requester_inferred),
     POINTER_FIELD(load, diagnosis, load_diagnosis_schema),
-    POINTER_FIELD(load, without_entry, replay_schema));
+    FIELD(load, recovered),
+    POINTER_FIELD(load, own_copy, replay_schema));
 // clang-format on

@@ -33,6 +33,7 @@ struct load {
     bool failed;       /* it never became usable, so it is not one of the run's libraries */
     const char *error; /* the loader's own words, where the program read them */
     bool unloaded;
+    int64_t unloaded_ns;
 
     search_step_list trail;
     bool trail_observed;
@@ -41,7 +42,8 @@ struct load {
     const char *tag_owner;
     bool requester_inferred;
     struct load_diagnosis *diagnosis; /* for the first failed load of a request */
-    struct replay *without_entry;     /* when LD_LIBRARY_PATH or LD_PRELOAD beat another copy */
+    bool recovered;                   /* it failed, but the process got that library anyway */
+    struct replay *own_copy; /* how to load the copy meant for the requester, if this one beat it */
 };
 typedef LIST(struct load) load_list;
 

@@ -46,7 +46,8 @@ DEFINE_SCHEMA(process,
     FIELD(process, directory),
     LIST_FIELD(process, environment, variable_schema),
     FIELD(process, rank),
-    FIELD(process, started_ns));
+    FIELD(process, started_ns),
+    FIELD(process, never_started));
 
 DEFINE_ENUM_NAMES(gap_kind,
     [GAP_OTHER] = "other",

@@ -55,6 +55,9 @@ struct process {
     variable_list environment; /* at its start, without the tracer's additions */
     struct optional rank;
     int64_t started_ns;
+    bool never_started; /* the loader was seen to begin linking it, and not to finish */
+
+    LIST(struct load) loads; /* its own part of the trace's; not stored */
 };
 typedef LIST(struct process) process_list;
 

@@ -48,7 +48,9 @@ struct replay {
     enum path_change change;
     string_list entries; /* those dropped, as they were written, or those added */
     const char *value;   /* of the variable after the change; NULL when nothing is left */
-    const char *path;    /* the copy that then loads, of the library in question */
+    const char *name;    /* the library in question */
+    const char *before;  /* its copy that loaded without the change, if one did */
+    const char *path;    /* its copy that loads with it */
     bool resolves;       /* the failed load then links, and all that loaded before still does */
     const char *set_in;  /* a start-up file or activate.d script that sets a dropped entry */
     int set_at_line;

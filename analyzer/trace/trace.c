@@ -126,6 +126,13 @@ void trace_add_gap(struct trace *trace, enum gap_kind kind, const char *format, 
 
 void trace_index(struct trace *trace)
 {
+    list_each (process, &trace->processes)
+        process->loads.count = 0;
+    list_each (load, &trace->loads) {
+        struct process *process = trace_process(trace, load->process);
+        if (process)
+            list_push(&process->loads, load);
+    }
     list_each (file, &trace->files)
         map_put(&trace->files_by_path, file->path, file);
     list_each (package, &trace->packages)
