@@ -8,7 +8,8 @@ DEFINE_SCHEMA(missing_library,
     FIELD(missing_library, needed_by),
     FIELD(missing_library, copies),
     FIELD(missing_library, other_versions),
-    FIELD(missing_library, skipped));
+    FIELD(missing_library, skipped),
+    FIELD(missing_library, blocked));
 
 DEFINE_ENUM_NAMES(damage,
     [DAMAGE_EMPTY] = "empty",

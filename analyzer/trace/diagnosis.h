@@ -10,6 +10,7 @@ struct missing_library {
     string_list copies;         /* on disk under that name, where the search did not look */
     string_list other_versions; /* the same library under another soname */
     const char *skipped;        /* a searched file of that name, built for another architecture */
+    const char *blocked;        /* a searched path that is a broken link, or may not be read */
 };
 typedef LIST(struct missing_library) missing_library_list;
 

@@ -1,0 +1,170 @@
+#include "facts/search/rivals.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "base/pool.h"
+#include "base/text.h"
+#include "facts/describe.h"
+#include "facts/search/needs.h"
+#include "facts/search/remedies.h"
+#include "trace/components.h"
+
+/* A library that loaded, and what the searches for it would have found. */
+struct contest {
+    struct image *image;
+    const struct object *winner;
+    struct file *file;
+    const char *name;
+    candidate_list searched; /* by its requester, after or in place of it */
+    candidate_list wanted;   /* by the objects that needed it once it was loaded */
+};
+
+static bool was_searched_for(const struct object *object)
+{
+    return object->requester && object->kind != LOAD_PRELOADED && !strchr(object->name, '/');
+}
+
+static struct contest contest_of(struct image *image, const struct object *winner,
+                                 struct file *file)
+{
+    struct contest contest = {image, winner, file, needs_name_of(winner), {0}, {0}};
+    if (was_searched_for(winner))
+        contest.searched = search_every_copy(image, winner->requester, contest.name);
+    list_each (object, &image->objects) {
+        if ((object == winner->requester && winner->kind == LOAD_NEEDED) ||
+            !strings_contain(&object->binary->elf->needed, contest.name))
+            continue;
+        struct candidate *found = search_library(image, object, contest.name).found;
+        if (found)
+            list_push(&contest.wanted, found);
+    }
+    return contest;
+}
+
+static const struct candidate *find_copy(const candidate_list *candidates, const char *path)
+{
+    list_each (candidate, candidates)
+        if (text_equal(candidate->binary->path, path))
+            return candidate;
+    return NULL;
+}
+
+/* A search can reach a copy in a place where nothing else would look for one. */
+static void add_rivals(const struct contest *contest, const candidate_list *candidates)
+{
+    list_each (candidate, candidates) {
+        bool is_known = candidate->binary->is_directory ||
+                        text_equal(candidate->binary->inode, contest->winner->binary->inode);
+        list_each (rival, &contest->file->rivals)
+            is_known = is_known || text_equal(rival->path, candidate->binary->path);
+        if (is_known)
+            continue;
+        struct rival *rival = NEW(struct rival);
+        rival->path = describe_file(contest->image->model->trace, candidate->path)->path;
+        rival->found_as = candidate->path;
+        list_push(&contest->file->rivals, rival);
+    }
+}
+
+static enum rival_loss loss_of(const struct contest *contest, const struct rival *rival)
+{
+    const struct object *winner = contest->winner;
+    const struct binary *binary = image_binary(contest->image, rival->path);
+    if (map_has(&contest->image->model->loaded, rival->path))
+        return LOST_ALSO_LOADED;
+    if (search_passes_over(contest->image, binary))
+        return LOST_OTHER_MACHINE;
+    if (winner->found_by != FOUND_BY_UNKNOWN && find_copy(&contest->searched, rival->path))
+        return LOST_SEARCHED_LATER;
+    if (!text_equal(binary->elf->soname, winner->binary->elf->soname) &&
+        !text_equal(path_name(rival->found_as), contest->name))
+        return LOST_OTHER_SONAME;
+    if (winner->found_by == FOUND_BY_LD_PRELOAD)
+        return LOST_TO_PRELOAD;
+    if (winner->found_by == FOUND_BY_PATH)
+        return LOST_TO_PATH;
+    if (find_copy(&contest->wanted, rival->path))
+        return LOST_TO_EARLIER;
+    return winner->found_by == FOUND_BY_UNKNOWN ? LOST_UNKNOWN : LOST_NOT_SEARCHED;
+}
+
+static void judge_rivals(const struct contest *contest)
+{
+    add_rivals(contest, &contest->searched);
+    add_rivals(contest, &contest->wanted);
+    list_each (rival, &contest->file->rivals) {
+        const struct candidate *copy = find_copy(&contest->searched, rival->path);
+        copy = copy ? copy : find_copy(&contest->wanted, rival->path);
+        rival->loss = loss_of(contest, rival);
+        rival->rule = copy ? copy->place->rule : FOUND_BY_UNKNOWN;
+        rival->tag_owner = copy ? copy->place->tag_owner : NULL;
+    }
+}
+
+static const struct rival *rival_named_by_tag(const struct contest *contest)
+{
+    list_each (rival, &contest->file->rivals)
+        if (rival->tag_owner && rival->loss != LOST_ALSO_LOADED)
+            return rival;
+    return NULL;
+}
+
+/* The copy in the interpreter's environment, or else the one that an RPATH or RUNPATH names. */
+static const struct rival *own_rival(const struct contest *contest)
+{
+    const struct object *winner = contest->winner;
+    const struct file *requester =
+        winner->requester ? trace_file(contest->image->model->trace, winner->requester->binary->path)
+                          : NULL;
+    bool is_at_home = contest->file->environment && requester &&
+                      text_equal(contest->file->environment, requester->environment);
+    if (is_at_home && winner->tag_owner)
+        return NULL;
+    const struct rival *named = rival_named_by_tag(contest);
+    if (named && !(winner->tag_owner && named->loss == LOST_SEARCHED_LATER))
+        return named;
+    list_each (rival, &contest->file->rivals)
+        if (!is_at_home && rival->place == PLACE_ENVIRONMENT && rival->loss != LOST_ALSO_LOADED &&
+            text_equal(path_name(rival->found_as), contest->name))
+            return rival;
+    return NULL;
+}
+
+static void find_own_copy(const struct history *history, const struct contest *contest)
+{
+    const struct rival *own = own_rival(contest);
+    if (!own)
+        return;
+    struct map *conclusions = &history->model->conclusions;
+    const char *key = text_format("%s %s", history->key, contest->file->path);
+    if (!map_has(conclusions, key)) {
+        const char *wanted = path_normalize(own->found_as);
+        struct replay *replay = remedies_prefer(history, contest->winner, wanted);
+        if (!replay) {
+            replay = NEW(struct replay);
+            *replay = (struct replay){
+                .name = contest->name, .before = contest->file->path, .path = own->path};
+        }
+        map_put(conclusions, key, replay);
+    }
+    contest->winner->load->own_copy = map_get(conclusions, key);
+}
+
+void rivals_explain(const struct history *history, struct image *image)
+{
+    struct search_model *model = history->model;
+    list_each (object, &image->objects) {
+        struct file *file = object->load ? trace_file(model->trace, object->load->path) : NULL;
+        if (!file || object->load->process != history->process->id)
+            continue;
+        bool is_watched = file->component || library_framework(file->path);
+        if (!is_watched && !file->rivals.count)
+            continue;
+        struct contest contest = contest_of(image, object, file);
+        if (map_add(&model->rivals_judged, file->path))
+            judge_rivals(&contest);
+        if (file->component && component_kind(file->component) != COMPONENT_DRIVER)
+            find_own_copy(history, &contest);
+    }
+}
