@@ -34,6 +34,8 @@ class Case:
     finding: str | None = None
     severity: str = "error"
     names: list[str] = field(default_factory=list)
+    # Words that the text report must hold.
+    says: str = ""
     # Whether the fix must come as commands, and what the program prints after them.
     has_commands: bool = True
     cured: str = "done"

@@ -1,16 +1,21 @@
 """A user's home folder, set up as a case describes, and a shell in it."""
 
+import contextlib
 import os
 import shlex
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 
+from support.harness import CUDATRACE
+
 from .catalog import environment
 from .clone import clone
 from .recipes import BUILD_TIMEOUT_SECONDS, conda, installer_settings, micromamba, uv
+from .store import lab_root
 
 PROGRAMS = Path(__file__).parent / "programs"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
@@ -95,3 +100,14 @@ class Home:
         """Runs the case's command under the words of `wrapper`, after the lines of `before`."""
         words = shlex.join(map(str, wrapper))
         return self.shell("\n".join([*before, f"exec {words} {self.case.command}"]))
+
+    def record(self, trace, before=()):
+        return self.run([CUDATRACE, "-q", "-o", trace, "--"], before)
+
+
+@contextlib.contextmanager
+def temporary_home(case):
+    homes = lab_root() / "homes"
+    homes.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=homes) as folder:
+        yield Home(case, Path(folder))

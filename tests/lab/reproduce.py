@@ -1,4 +1,4 @@
-"""`python -m lab.reproduce CASE...` sets cases up for work by hand, each with a script to run it."""
+"""`python -m lab.reproduce CASE...` sets cases up for work by hand, each with a `run` script."""
 
 import shlex
 import shutil

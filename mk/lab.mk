@@ -1,0 +1,12 @@
+# Tests on real environments, which are downloaded once into $CUDATRACE_LAB. See docs/testing.md.
+.PHONY: test-lab test-lab-quick lab-fixtures
+
+test-lab: test-programs
+	$(PYTEST) -m lab $(TESTS)
+
+test-lab-quick: test-programs
+	$(PYTEST) -m 'lab and quick' $(TESTS)
+
+# Records the traces that `make test` replays. CASES names some; the default is all.
+lab-fixtures: test-programs
+	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests $(VENV)/bin/python -m lab.fixtures $(CASES)

@@ -1,0 +1,50 @@
+"""What a report on a case must say, whether its trace is fresh or was recorded earlier."""
+
+import json
+
+import pytest
+
+from support.harness import cudatrace, report
+
+from .case import CASES
+
+SCREEN_LINES = 40
+
+
+def case_parameters(names=CASES):
+    return [
+        pytest.param(CASES[name], id=name, marks=[pytest.mark.quick] if CASES[name].quick else [])
+        for name in names
+    ]
+
+
+def report_text(trace):
+    result = cudatrace("report", trace)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def check_report(case, trace):
+    """Checks the report on `trace`, and returns its first finding if the case expects one."""
+    text = report_text(trace)
+    document = report(trace)
+    findings = document["findings"]
+    alarms = [finding for finding in findings if finding["severity"] != "note"]
+    assert len(text.splitlines()) <= SCREEN_LINES, text
+    assert case.says in " ".join(text.split()), text
+
+    if case.finding is None or case.severity == "note":
+        assert not alarms, text
+        assert all(load["harmless"] for load in document["failed_loads"]), text
+    else:
+        assert len(alarms) == 1, f"one cause must give one finding:\n{text}"
+    if case.finding is None:
+        return None
+
+    first = findings[0] if findings else {}
+    assert (first.get("id"), first.get("severity")) == (case.finding, case.severity), text
+    for culprit in case.names:
+        assert culprit in json.dumps(first), text
+    assert first["fix"] or case.severity == "note", text
+    assert first["fix_commands"] or not case.has_commands, text
+    return first
