@@ -70,3 +70,5 @@ struct image image_read(uintptr_t base, const Elf64_Dyn *dynamic);
 void *image_symbol(const struct image *image, const char *name);
 /* The name in its `index`th DT_NEEDED entry, or NULL after the last. */
 const char *image_needed(const struct image *image, size_t index);
+
+void *link_map_symbol(const struct link_map *map, const char *name);

@@ -7,8 +7,9 @@
 
 struct object {
     struct object *_Atomic next;
-    const char *name; /* as the loader has it */
-    const char *path; /* real, where it can be known */
+    const char *name;   /* as the loader has it */
+    const char *opened; /* the same, made absolute */
+    const char *path;   /* real, where it can be known; "" for the vDSO */
     struct record_identity identity;
     struct layout layout;
 
@@ -17,8 +18,8 @@ struct object {
     const Elf64_Dyn *dynamic;
     _Atomic bool loaded;
     bool startup;  /* loaded with the program, so never unloaded */
-    bool isolated; /* in a dlmopen namespace */
     bool returned; /* this file was loaded and unloaded before */
+    bool recorded;
     bool rewritten;
     unsigned last_scan;
 };
@@ -28,10 +29,9 @@ const char *objects_path_at(const void *address);
 struct object *objects_at(const void *address);
 struct object *objects_first(void);
 
-/* The entry for `copy`, which was read from `map`. Tries `guess` first. */
-struct object *objects_find(const struct link_map *map, const struct link_map *copy,
-                            struct object *guess);
-/* NULL when memory has run out. */
+/* The loaded object that had `map` when it was added. Tries `guess`, which may be NULL, first. */
+struct object *objects_find(const struct link_map *map, struct object *guess);
+/* `copy` is what was read from `map`. NULL when memory has run out. */
 struct object *objects_add(const struct link_map *map, const struct link_map *copy);
 
 /* These two read the object's memory: no other thread may be able to unload it meanwhile. */
@@ -39,7 +39,19 @@ struct image object_image(const struct object *object);
 void *object_symbol(const struct object *object, const char *name);
 
 /* Writes RECORD_LOAD. With `readable`, it reads the object's memory too. */
-void object_record(const struct object *object, unsigned flags, bool readable);
+void object_record_load(struct object *object, unsigned flags, bool readable);
+/* Marks it as no longer loaded, and writes a record of that type. */
+void object_record_end(struct object *object, enum record_type type);
 
 /* The first definition among the objects that were loaded with the program. */
 void *objects_startup_symbol(const char *name);
+
+/* False while the object is not yet relocated, and after its dlopen has failed. Only glibc 2.35
+ * and later can tell: elsewhere the answer is `otherwise`. */
+bool loader_has_finished(const void *address, bool otherwise);
+
+/* The file whose folder is the object's $ORIGIN. */
+static inline const char *object_origin(const struct object *object)
+{
+    return object == objects_first() ? object->path : object->opened;
+}

@@ -16,7 +16,7 @@
 /* In entry.S. */
 long system_call(long number, long first, long second, long third, long fourth, long fifth,
                  long sixth);
-#define SYSTEM_CALL_PADDED(number, a, b, c, d, e, f, ...)                                          \
+#define SYSTEM_CALL_PADDED(number, a, b, c, d, e, f, ...) \
     system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define SYSTEM_CALL(...) SYSTEM_CALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 

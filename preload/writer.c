@@ -8,7 +8,9 @@
 #include <sys/resource.h>
 #include <time.h>
 
-enum { STACK_RECORD_SIZE = 1024 };
+enum {
+    STACK_RECORD_SIZE = 1024
+};
 
 struct sink {
     const char *records;

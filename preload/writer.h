@@ -16,5 +16,5 @@ void record_write(unsigned type, const void *body, size_t body_size, const char 
                   size_t string_count);
 
 /* Stands for the last two arguments of record_write. */
-#define RECORD_STRINGS(...)                                                                        \
+#define RECORD_STRINGS(...) \
     (const char *const[]){__VA_ARGS__}, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *)

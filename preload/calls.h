@@ -1,0 +1,49 @@
+/* The functions that the tracer stands in front of. Shared with entry.S. The numbers pass between
+ * two copies of the tracer: a change needs a new TWIN_VERSION. */
+#pragma once
+
+#define EACH_CALL(X)            \
+    X(0, DLOPEN, dlopen)        \
+    X(1, DLMOPEN, dlmopen)      \
+    X(2, DLSYM, dlsym)          \
+    X(3, DLERROR, dlerror)      \
+    X(4, DLCLOSE, dlclose)      \
+    X(5, EXECVE, execve)        \
+    X(6, EXECV, execv)          \
+    X(7, EXECVP, execvp)        \
+    X(8, EXECVPE, execvpe)      \
+    X(9, EXECL, execl)          \
+    X(10, EXECLP, execlp)       \
+    X(11, SPAWN, posix_spawn)   \
+    X(12, SPAWNP, posix_spawnp) \
+    X(13, GMON_START, __gmon_start__)
+
+#ifndef __ASSEMBLER__
+
+#include <stdbool.h>
+
+#define CALL_ENUMERATOR(number, id, name) CALL_##id = (number),
+enum call {
+    EACH_CALL(CALL_ENUMERATOR) CALL_COUNT
+};
+
+/* What a stub does next: it jumps to `target` with the caller's arguments and return address
+ * untouched, or, when there is none, it returns `result`. */
+struct outcome {
+    void *target;
+    void *result;
+};
+
+/* Every stub calls this, with the six integer argument registers. */
+struct outcome call_enter(enum call call, void *const *arguments, const void *caller);
+/* The same, in the copy of the tracer that does the work. */
+struct outcome call_handle(enum call call, void *const *arguments, const void *caller);
+
+/* CALL_COUNT when no stub has that name. */
+enum call call_named(const char *name);
+const char *call_name(enum call call);
+void *call_stub(enum call call);
+/* dlopen and its kin. */
+bool call_is_loader(enum call call);
+
+#endif

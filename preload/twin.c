@@ -1,0 +1,84 @@
+#include "preload/twin.h"
+
+#include "preload/next.h"
+#include "preload/process.h"
+#include "preload/python.h"
+#include "preload/scan.h"
+#include "preload/writer.h"
+
+#include <stdatomic.h>
+
+EXPORTED struct twin cudatrace_twin = {.version = TWIN_VERSION};
+
+/* An auditor has no libc in its namespace, so there its address is NULL. */
+extern char **environ __attribute__((weak, visibility("default")));
+
+static _Atomic enum role role;
+static char *const *auditor_environment;
+
+static void preload_start(void)
+{
+    enum role undecided = ROLE_UNDECIDED;
+    if (!atomic_compare_exchange_strong(&role, &undecided, ROLE_IDLE))
+        return;
+    if (next_first_twin() != &cudatrace_twin || !process_start(environ, false))
+        return;
+    scan_startup();
+    record_write(RECORD_STARTED, NULL, 0, NULL, 0);
+    role = ROLE_PRELOAD;
+}
+
+enum role twin_role(void)
+{
+    if (role == ROLE_UNDECIDED && &environ && environ && !cudatrace_twin.auditor)
+        preload_start();
+    return role;
+}
+
+/* From glibc 2.35, struct r_debug is followed by a link to the next namespace's. */
+struct namespace_debug {
+    struct r_debug debug;
+    const struct namespace_debug *next;
+};
+
+static bool is_first_auditor(const struct link_map *program)
+{
+    const struct namespace_debug *namespace = NULL;
+    for (const struct link_map *map = program->l_next; map && !namespace; map = map->l_next)
+    namespace = link_map_symbol(map, "_r_debug");
+    if (!namespace || namespace->debug.r_version < 2)
+        return true;
+    while ((namespace = namespace->next)) {
+        const struct link_map *map = namespace->debug.r_map;
+        const struct twin *twin = map ? link_map_symbol(map, TWIN_SYMBOL) : NULL;
+        if (twin)
+            return twin == &cudatrace_twin;
+    }
+    return true;
+}
+
+bool twin_start_auditor(const struct link_map *program)
+{
+    bool working = is_first_auditor(program) && process_start(auditor_environment, true);
+    role = working ? ROLE_AUDITOR : ROLE_IDLE;
+    next_set_program(program);
+    return working;
+}
+
+/* Only glibc passes the arguments, and only glibc has auditors. */
+__attribute__((constructor)) static void twin_construct(int count, char **arguments,
+                                                        char **environment)
+{
+    (void)count;
+    (void)arguments;
+    if (!&environ)
+        auditor_environment = environment;
+    else if (twin_role() == ROLE_PRELOAD)
+        python_attach_before_main();
+}
+
+__attribute__((destructor)) static void twin_destruct(void)
+{
+    if (role == ROLE_PRELOAD)
+        scan_unlocked();
+}
