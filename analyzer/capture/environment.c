@@ -17,15 +17,13 @@
 /* AddressSanitizer otherwise refuses to start behind a preload. */
 #define LINK_ORDER_SETTING "verify_asan_link_order=0"
 
-static const char *const recorded_names[] = {RECORDED_VARIABLES};
-
 /* The innermost launcher first: torchrun runs inside mpirun, which runs inside srun. */
 static const char *const rank_names[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
                                          "SLURM_PROCID"};
 
 static bool is_recorded(const char *name)
 {
-    array_each (recorded, recorded_names)
+    array_each (recorded, recorded_variables)
         if (text_equal(*recorded, name))
             return true;
     return false;

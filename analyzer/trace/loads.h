@@ -27,11 +27,15 @@ struct load {
     const char *name;          /* as it was asked for */
     const char *requested_by;  /* real path */
     const char *python_caller; /* the Python file that was running a dlopen, where known */
+    const char *python_function;
     const char *opened;        /* absolute, links unresolved: $ORIGIN is this one's folder */
     const char *path;          /* real path; a failed load has one if a file was found */
     struct file_identity identity;
     bool failed;       /* it never became usable, so it is not one of the run's libraries */
     const char *error; /* the loader's own words, where the program read them */
+    /* Only the lack of a new object says that it failed. The name may lead to a file that was
+     * loaded already, or the process may have been killed meanwhile. */
+    bool failure_inferred;
     bool unloaded;
     int64_t unloaded_ns;
 

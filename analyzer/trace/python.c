@@ -6,9 +6,16 @@ DEFINE_SCHEMA(python_module,
     FIELD(python_module, file),
     FIELD(python_module, package));
 
+DEFINE_SCHEMA(python_cause,
+    REQUIRED_FIELD(python_cause, type),
+    FIELD(python_cause, message),
+    FIELD(python_cause, file));
+
 DEFINE_SCHEMA(python_exception,
     REQUIRED_FIELD(python_exception, type),
     FIELD(python_exception, message),
+    FIELD(python_exception, file),
+    LIST_FIELD(python_exception, causes, python_cause_schema),
     FIELD(python_exception, time_ns));
 
 DEFINE_SCHEMA(python,

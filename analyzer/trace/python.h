@@ -12,9 +12,17 @@ struct python_module {
 };
 typedef LIST(struct python_module) python_module_list;
 
+struct python_cause {
+    const char *type;
+    const char *message;
+    const char *file;
+};
+
 struct python_exception {
     const char *type;
     const char *message;
+    const char *file;                 /* of its innermost frame outside importlib and ctypes */
+    LIST(struct python_cause) causes; /* __cause__ or else __context__, from the outside in */
     int64_t time_ns;
 };
 
