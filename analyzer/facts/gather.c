@@ -1,20 +1,22 @@
 #include "facts/gather.h"
 
 #include "base/progress.h"
-
-static void add_loaded_files(struct trace *trace)
-{
-    list_each (load, &trace->loads)
-        if (load->path)
-            trace_add_file(trace, load->path);
-}
+#include "facts/copies.h"
+#include "facts/describe.h"
+#include "facts/environments.h"
+#include "facts/frameworks.h"
+#include "facts/toolkits.h"
 
 /* Each step may use what the earlier ones added. */
 static const struct {
     const char *activity;
     void (*run)(struct trace *trace);
 } steps[] = {
-    {"reading the loaded files", add_loaded_files},
+    {"reading Python environments", environments_gather},
+    {"looking for CUDA toolkits", toolkits_gather},
+    {"reading the loaded files", describe_loaded_files},
+    {"reading the frameworks", frameworks_gather},
+    {"looking for other copies", copies_add_rivals},
 };
 
 void facts_gather(struct trace *trace)

@@ -1,0 +1,29 @@
+/* One installed Python distribution: a dist-info or egg-info, as the packaging specifications
+ * "Recording installed projects" and "Core metadata" describe it. */
+#pragma once
+
+#include "trace/trace.h"
+
+struct distribution {
+    const char *path;
+    const char *site;    /* the folder that holds it */
+    const char *name;    /* normalized, from its path */
+    const char *problem; /* why its list of files is of no use */
+    bool has_file_list;
+    struct optional is_repackaged; /* kept from the first time of asking */
+};
+typedef LIST(struct distribution) distribution_list;
+
+/* NULL unless `entry` names a distribution. Reads nothing. */
+struct distribution *distribution_from_entry(const char *site, const char *entry);
+
+/* True when it came inside a conda or system package, whose own record is the one to trust: the
+ * files were patched after RECORD was written. */
+bool distribution_is_repackaged(struct trace *trace, struct distribution *distribution);
+
+/* The real path of the source folder of an editable install, or NULL. */
+const char *distribution_checkout(const struct distribution *distribution);
+
+bool distribution_has_module(const struct distribution *distribution, const char *module);
+
+struct package *distribution_package(struct trace *trace, const struct distribution *distribution);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "facts/elf.h"
+#include "trace/files.h"
+
+/* Notes whether libcudart_static.a was linked into a file, stripped or not, and which release. */
+void static_cudart_describe(struct file *file, const struct elf_file *elf);
