@@ -203,6 +203,7 @@ static void fold_end(struct event *event)
         return;
     if (event->record->type == RECORD_UNLOAD) {
         load->unloaded = true;
+        load->unloaded_ns = event->record->time_ns;
         return;
     }
     if (event->request) {

@@ -64,6 +64,7 @@ static struct fold_process *fold_exec(struct fold *fold, const struct record *re
     process->parent = parent ? parent->process->id : 0;
     process->ppid = (int)body.ppid;
     process->audited = body.audited;
+    process->never_started = body.audited;
     process->executable = record_string(record, 0);
     process->directory = record_string(record, 1);
     process->arguments = record_strings_from(record, 2);
@@ -126,7 +127,7 @@ struct fold_process *fold_process(struct fold *fold, const struct record *record
     if (!owner)
         owner = add(fold, record);
     if (record->type == RECORD_STARTED)
-        owner->process->linked = true;
+        owner->process->never_started = false;
     if (record->type == RECORD_ENVIRONMENT) {
         owner->process->environment = environment_select(&record->strings);
         owner->process->rank = environment_rank(&owner->process->environment);
