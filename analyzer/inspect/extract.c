@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -108,6 +109,8 @@ void extract_images(struct survey *survey, const char *folder)
     progress_end();
     make_folder(folder);
     require_room(survey, folder);
+    /* A limit on file sizes then fails the write, and the part written is removed. */
+    signal(SIGXFSZ, SIG_IGN);
     survey->extracted_to = text_or(disk_real_path(folder), folder);
     struct map stems = {0};
     list_each (inventory, &survey->files) {

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import zstandard
 
-from support.harness import compile_library
+from support.harness import compile_library, cudatrace_json
 
 KINDS = {"compute": 1, "sm": 2, "lto": 8}
 SUFFIX_FLAGS = {"": 0, "a": 0x100000, "f": 0x200000}
@@ -23,7 +23,7 @@ def split_name(name):
     return kind, int(sm), suffix
 
 
-def cubin(name, cuda=(13, 0)):
+def cubin(name, cuda=(13, 0), has_kernel=True):
     """A cubin that marks its architecture as that release of ptxas does."""
     _, sm, suffix = split_name(name)
     exact = suffix == "a"
@@ -33,11 +33,29 @@ def cubin(name, cuda=(13, 0)):
         abi, flags, attributes = 8, sm << 8 | 0x8 * exact, bytes([2, 2, 1, 0])
     else:
         abi, flags, attributes = 7, sm | 0x800 * exact, b""
-    compat = SECTION_HEADER.pack(0, 0x70000086, 0, 0, ELF_HEADER.size, len(attributes), 0, 0, 4, 0)
-    body = padded(attributes)
+    names = b"\0.shstrtab\0.nv.compat\0.text.kernel\0"
+    sections = [(b"\0", 0, b""), (b".shstrtab", 3, names), (b".nv.compat", 0x70000086, attributes)]
+    if has_kernel:
+        sections.append((b".text.kernel", 1, name.encode()))
+    body = headers = b""
+    for title, kind, contents in sections:
+        place = (ELF_HEADER.size + len(body), len(contents))
+        headers += SECTION_HEADER.pack(names.index(title), kind, 0, 0, *place, 0, 0, 1, 0)
+        body += padded(contents)
     identity = (b"\x7fELF", 2, 1, 1, 0x41, abi, 2, 190, 1)
-    tables = (0, 0, ELF_HEADER.size + len(body), flags, ELF_HEADER.size, 56, 0, 64, 2, 0)
-    return ELF_HEADER.pack(*identity, *tables) + body + bytes(SECTION_HEADER.size) + compat
+    tables = (
+        0,
+        0,
+        ELF_HEADER.size + len(body),
+        flags,
+        ELF_HEADER.size,
+        56,
+        0,
+        64,
+        len(sections),
+        1,
+    )
+    return ELF_HEADER.pack(*identity, *tables) + body + headers
 
 
 def ptx(name, isa="8.0"):
@@ -98,3 +116,15 @@ def section_source(contents, section=".nv_fatbin"):
 
 def gpu_library(path, *fatbins):
     return compile_library(Path(path), section_source(b"".join(fatbins)))
+
+
+def saved(path, contents):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(contents)
+    return path
+
+
+def inspected(path, *options, **expectations):
+    """What `cudatrace inspect --json` says of one file."""
+    (file,) = cudatrace_json("inspect", *options, path, **expectations)["files"]
+    return file

@@ -1,0 +1,59 @@
+"""--gpu and --driver. The rules for one fatbin are tested in unit/compatibility_test.c."""
+
+import pytest
+
+from support.fatbins import cubin, entry, fatbin, inspected, saved, section_source
+from support.harness import compile_library, cudatrace
+
+NATIVE = fatbin("sm_90", "compute_90")
+OLD_PTX = fatbin("sm_80", entry("compute_80", isa="8.0"))
+NEW_PTX = fatbin(entry("compute_80", isa="8.7"))
+FOR_OTHERS = fatbin("sm_100a", "compute_120")
+
+
+@pytest.mark.parametrize(
+    ("fatbins", "verdict", "words"),
+    [
+        ([NATIVE, FOR_OTHERS], "sass", "would run SASS"),
+        ([NATIVE, OLD_PTX, FOR_OTHERS], "jit", "would need JIT"),
+        ([NEW_PTX, NATIVE, OLD_PTX], "ptx_too_new", "too new for the driver"),
+        ([FOR_OTHERS], "none", "no code to run"),
+    ],
+)
+def test_worst_of_the_fatbins_that_hold_code_for_the_gpu(tmp_path, fatbins, verdict, words):
+    file = saved(tmp_path / "file", b"".join(fatbins))
+    options = ["--gpu", "sm_90", "--driver", "12.4"]
+    assert inspected(file, *options)["verdict"] == verdict
+    assert words in cudatrace("inspect", *options, file).stdout.splitlines()[0]
+
+
+def test_counts_stand_beside_the_verdict(tmp_path):
+    file = saved(tmp_path / "file", NATIVE * 4 + OLD_PTX * 3 + NEW_PTX * 2 + FOR_OTHERS)
+    counts = inspected(file, "--gpu", "9.0", "--driver", "12")["counts"]
+    assert counts == {"sass": 4, "jit": 3, "ptx_too_new": 2, "none": 1}
+
+
+def test_the_driver_that_it_names_is_the_oldest_that_works(tmp_path):
+    file = saved(tmp_path / "file", OLD_PTX + NEW_PTX + fatbin(entry("compute_120", isa="9.0")))
+    assumed = inspected(file, "--gpu", "sm_90")
+    assert (assumed["verdict"], assumed["jit_needs_cuda"]) == ("jit", "12.8")
+    assert inspected(file, "--gpu", "sm_90", "--driver", "12.8")["verdict"] == "jit"
+    text = cudatrace("inspect", "--gpu", "sm_90", "--driver", "12.7", file).stdout
+    assert "error 222" in text and "CUDA 12.8 or later" in text
+
+
+@pytest.mark.parametrize(("gpu", "verdict"), [("sm_80", "sass"), ("sm_90", "jit")])
+def test_link_inputs_count_only_where_the_linked_code_does_not_suit(tmp_path, gpu, verdict):
+    inputs = section_source(fatbin("compute_80", "lto_80"), "__nv_relfatbin")
+    library = compile_library(tmp_path / "lib.so", section_source(fatbin("sm_80")) + inputs)
+    assert inspected(library, "--gpu", gpu)["verdict"] == verdict
+
+
+@pytest.mark.parametrize("has_kernel", [True, False])
+def test_a_file_without_kernels_is_no_alarm(tmp_path, has_kernel):
+    saved(tmp_path / "libreal.so", NATIVE)
+    old = entry("sm_52", payload=cubin("sm_52", has_kernel=has_kernel), compression="lz4")
+    saved(tmp_path / "libold.so", fatbin(old))
+    first_line = cudatrace("inspect", "--gpu", "sm_90", tmp_path).stdout.splitlines()[0]
+    assert "libreal.so would run SASS" in first_line
+    assert ("libold.so would have no code" in first_line) == has_kernel
