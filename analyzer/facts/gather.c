@@ -5,6 +5,7 @@
 #include "facts/describe.h"
 #include "facts/environments.h"
 #include "facts/frameworks.h"
+#include "facts/search.h"
 #include "facts/toolkits.h"
 
 /* Each step may use what the earlier ones added. */
@@ -17,6 +18,7 @@ static const struct {
     {"reading the loaded files", describe_loaded_files},
     {"reading the frameworks", frameworks_gather},
     {"looking for other copies", copies_add_rivals},
+    {"following the loader's search", search_explain},
 };
 
 void facts_gather(struct trace *trace)

@@ -57,6 +57,10 @@ static void follow_load(struct walk *walk, struct load *load, bool is_inherited)
         remove_doomed(walk);
         remove_unloaded(walk, load->time_ns);
     }
+    if (load->failure_inferred && trail_ends_at_loaded_file(walk->image, load)) {
+        load->name = NULL;
+        return;
+    }
     if (!is_inherited)
         trail_explain(walk->image, load);
     if (is_request && load->failed && (load->kind == LOAD_DLOPEN || !load->path))
@@ -85,6 +89,17 @@ static void explain_process(struct search_model *model, struct process *process)
     ending_explain(&history, walk.image);
 }
 
+/* The loads that turned out to be none have lost their names. */
+static void remove_nameless_loads(struct trace *trace)
+{
+    load_list kept = {0};
+    list_each (load, &trace->loads)
+        if (load->name)
+            list_push(&kept, load);
+    trace->loads = kept;
+    trace_index(trace);
+}
+
 void search_explain(struct trace *trace)
 {
     struct search_model model = {.trace = trace};
@@ -97,6 +112,7 @@ void search_explain(struct trace *trace)
         if (process->executable && (process->loads.count || !process->forked))
             explain_process(&model, process);
     binaries_close(&model.binaries);
+    remove_nameless_loads(trace);
 }
 
 string_list search_default_directories(const char *executable)

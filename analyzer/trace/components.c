@@ -126,6 +126,14 @@ const char *library_name_version(const char *name)
     return version && isdigit((unsigned char)*version) ? version : NULL;
 }
 
+bool library_is_other_major(const char *name, const char *other)
+{
+    long major = version_part(library_name_version(name), 0);
+    long other_major = version_part(library_name_version(other), 0);
+    return major >= 0 && other_major >= 0 && major != other_major &&
+           text_equal(library_stem(name), library_stem(other));
+}
+
 bool library_is_private_copy(const char *name)
 {
     name = path_name(name);

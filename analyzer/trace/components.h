@@ -8,6 +8,8 @@
 const char *library_stem(const char *name);
 /* What follows ".so.": "11.0" for libcudart.so.11.0. NULL when nothing does. */
 const char *library_name_version(const char *name);
+/* Both name one library, with different majors. */
+bool library_is_other_major(const char *name, const char *other);
 /* A copy that a wheel bundles under a hashed name, so that nothing else can bind to it. */
 bool library_is_private_copy(const char *name);
 /* The framework that the library is the core of, as it is imported: "torch" for libc10.so. */

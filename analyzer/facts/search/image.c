@@ -82,6 +82,11 @@ struct object *image_find_file(const struct image *image, const struct binary *b
     return unless_removed(map_get(&image->by_inode, binary->inode));
 }
 
+struct object *image_first_needer(const struct image *image, const char *name)
+{
+    return unless_removed(map_get(&image->first_needers, name));
+}
+
 void image_add_name(struct image *image, struct object *object, const char *name)
 {
     if (name && !image_find(image, name))
@@ -103,6 +108,11 @@ struct object *image_add(struct image *image, struct object object)
     image_add_name(image, added, elf->soname);
     if (added->binary->inode && !image_find_file(image, added->binary))
         map_put(&image->by_inode, added->binary->inode, added);
+    list_each (written, &elf->needed) {
+        const char *name = image_expand(image, added, written);
+        if (!image_first_needer(image, name))
+            map_put(&image->first_needers, name, added);
+    }
     return added;
 }
 

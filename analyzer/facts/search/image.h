@@ -56,6 +56,7 @@ struct image {
     object_list objects; /* in the order that they loaded, removed ones too */
     struct map by_name;
     struct map by_inode;
+    struct map first_needers; /* by DT_NEEDED name */
 };
 
 /* An image that holds the program and its interpreter. */
@@ -72,6 +73,8 @@ void image_remove_from(struct image *image, size_t index);
 /* A loaded object answers to its soname, its path and each name that it was asked for by. */
 struct object *image_find(const struct image *image, const char *name);
 struct object *image_find_file(const struct image *image, const struct binary *binary);
+/* The loader goes breadth first, so this is who asks for a dependency. */
+struct object *image_first_needer(const struct image *image, const char *name);
 void image_add_name(struct image *image, struct object *object, const char *name);
 
 /* Replaces $ORIGIN, $LIB and $PLATFORM in text that belongs to `owner`. */

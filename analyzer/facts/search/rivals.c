@@ -118,6 +118,7 @@ static const struct rival *own_rival(const struct contest *contest)
         winner->requester ? trace_file(contest->image->model->trace, winner->requester->binary->path)
                           : NULL;
     bool is_at_home = contest->file->environment && requester &&
+                      !library_is_other_major(contest->name, contest->file->soname) &&
                       text_equal(contest->file->environment, requester->environment);
     if (is_at_home && winner->tag_owner)
         return NULL;

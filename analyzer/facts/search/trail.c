@@ -88,9 +88,31 @@ static void infer_trail(const struct image *image, const struct object *requeste
     }
 }
 
-void trail_explain(struct image *image, struct load *load)
+static void infer_requester(const struct image *image, struct load *load)
+{
+    const struct object *needer = image_first_needer(image, load->name);
+    if (!needer && (needer = image_first_needer(image, load->opened)))
+        load->name = load->opened;
+    if (load->kind != LOAD_NEEDED)
+        needer = load->kind == LOAD_DLOPEN ? NULL : image->program;
+    load->requested_by = needer ? needer->binary->path : NULL;
+    load->requester_inferred = needer && load->kind == LOAD_NEEDED;
+}
+
+bool trail_ends_at_loaded_file(struct image *image, const struct load *load)
 {
     const struct object *requester = history_requester(image, load);
+    const struct candidate *found =
+        search_library(image, requester ? requester : image->program, load->name).found;
+    return found && image_find_file(image, found->binary);
+}
+
+void trail_explain(struct image *image, struct load *load)
+{
+    if (!load->requested_by)
+        infer_requester(image, load);
+    const struct object *requester = history_requester(image, load);
+    bool is_snapshot = image->model->trace->run.kind == RUN_SNAPSHOT;
     if (load->found_by == FOUND_BY_UNKNOWN && load->kind == LOAD_PRELOADED && load->path)
         load->found_by = FOUND_BY_LD_PRELOAD;
     if (strchr(load->name, '/')) {
@@ -98,7 +120,8 @@ void trail_explain(struct image *image, struct load *load)
             load->found_by = FOUND_BY_PATH;
     } else if (load->trail_observed) {
         settle_trail(image, requester, load);
-    } else if (requester && image->loader->is_glibc && !load->trail.count) {
-        infer_trail(image, requester, load);
+    } else if (image->loader->is_glibc && (requester || !is_snapshot)) {
+        /* libc opens its own modules with no caller to be seen, and has no path tags. */
+        infer_trail(image, requester ? requester : image->program, load);
     }
 }
