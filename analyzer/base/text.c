@@ -76,8 +76,11 @@ bool text_matches_any(const char *text, const char *patterns)
 {
     for (size_t length; text && patterns && *patterns; patterns += length + !!patterns[length]) {
         length = strcspn(patterns, " ");
-        /* Tables are searched with this, and nearly every pattern differs at its first letter. */
-        bool can_match = *patterns == *text || strchr("*?[", *patterns);
+        /* Tables are searched with this, so fnmatch is left the few that begin as `text` does. */
+        size_t same = 0;
+        while (same < length && patterns[same] == text[same])
+            same++;
+        bool can_match = same == length ? !text[same] : strchr("*?[", patterns[same]) != NULL;
         if (can_match && text_matches(text, text_slice(patterns, length)))
             return true;
     }

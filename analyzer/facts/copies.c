@@ -1,6 +1,7 @@
 #include "facts/copies.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/disk.h"
 #include "base/path.h"
@@ -56,10 +57,14 @@ static void collect(struct collection *collection, const char *path, enum place 
 
 static void collect_in_reach(struct collection *collection, const struct reach *reach)
 {
-    const rival_list *candidates = map_get(&reach->by_stem, library_stem(collection->name));
-    if (candidates)
-        list_each (candidate, candidates)
-            collect(collection, candidate->found_as, candidate->place);
+    const char *start = text_format("%s.so", library_stem(collection->name));
+    size_t length = strlen(start);
+    list_each (folder, &reach->folders)
+        list_each (name, &folder->names)
+            /* Not libstdc++.so.6.0.30-gdb.py, or a .so.12.bak that was put out of the way. */
+            if (strncmp(name, start, length) == 0 &&
+                !name[length + strspn(name + length, ".0123456789")])
+                collect(collection, path_join(folder->path, name), folder->place);
 }
 
 static void collect_paths(struct collection *collection, string_list paths, enum place place)
@@ -90,6 +95,19 @@ static bool is_for_linking(const struct rival *copy)
            text_matches_any(copy->found_as, "*/stubs/* */sysroot/*");
 }
 
+/* A wheel cannot hold links, so it has the file once under each of its names. */
+static bool repeats(const struct trace *trace, const rival_list *copies, const struct file *file)
+{
+    list_each (copy, copies) {
+        const struct file *other = trace_file(trace, copy->path);
+        if (file->origin == ORIGIN_PIP && text_equal(file->package, other->package) &&
+            file->size == other->size && text_equal(file->soname, other->soname) &&
+            text_equal(path_parent(file->path), path_parent(other->path)))
+            return true;
+    }
+    return false;
+}
+
 static rival_list find_copies(struct trace *trace, const struct reach *reach, const char *name,
                               bool needs_exact_name)
 {
@@ -104,8 +122,11 @@ static rival_list find_copies(struct trace *trace, const struct reach *reach, co
     list_each (copy, &collection.copies) {
         if (is_for_linking(copy))
             continue;
-        copy->path = describe_file(trace, copy->found_as)->path;
-        list_push(&copies, copy);
+        const struct file *file = describe_file(trace, copy->found_as);
+        copy->path = file->path;
+        if (text_equal(path_name(copy->found_as), collection.name) ||
+            !repeats(trace, &copies, file))
+            list_push(&copies, copy);
     }
     return copies;
 }

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -60,7 +59,7 @@ struct file *describe_file(struct trace *trace, const char *path)
     struct file *file = map_get(&inventory->described, path);
     if (file)
         return file;
-    const char *real = text_or(disk_real_path(path), path);
+    const char *real = text_or(inventory_real_path(trace, path), path);
     file = trace_add_file(trace, real);
     if (!map_has(&inventory->described, real)) {
         if (!text_equal(path, real) && !map_has(&inventory->aliases, real))

@@ -11,23 +11,38 @@
 #include "facts/listing.h"
 #include "trace/components.h"
 
+/* Reading every package's list of files takes as long as all the rest of gathering, so the likely
+ * ones are read first, and the others only for a file that they could hold. */
+enum tier {
+    TIER_CUDA,
+    TIER_LIBRARIES, /* with a shlibs file */
+    TIER_REST,
+    TIER_COUNT,
+};
+
 struct dpkg_index {
     const char *folder;
-    string_list unread; /* the packages' lists of files, the likeliest last */
+    string_list packages[TIER_COUNT]; /* NAME or NAME:ARCHITECTURE */
+    struct map read;
     struct listing files;
     struct listing_text *status;
 };
 
-/* Most files that a program loads belong to a package with a shlibs file, and those are a small
- * part of what is listed. Next come the other packages that are built for each architecture. */
-static int likelihood(const struct map *names, const char *list)
+/* Debian Policy keeps packages out of /usr/local, which NVIDIA's ignore. */
+static const char packaged_folders[] = "/usr/[!l]* /usr/lib* /lib* /bin/* /sbin/* /opt/*";
+static const char *const cuda_name_parts[] = {"cud", "libcu", "nv", "nccl", "npp", "tensorrt"};
+
+static enum tier tier_of(const char *package, const struct map *with_shlibs)
 {
-    const char *package = text_slice(list, strlen(list) - strlen(".list"));
-    if (text_matches_any(package, "*-dev *-dev:* *-doc *-data"))
-        return 0;
-    if (map_has(names, text_format("%s.shlibs", package)))
-        return 3;
-    return text_matches_any(package, "*:* python3*") ? 2 : 1;
+    array_each (part, cuda_name_parts)
+        if (text_contains(package, *part))
+            return TIER_CUDA;
+    return map_has(with_shlibs, package) ? TIER_LIBRARIES : TIER_REST;
+}
+
+static const char *without_ending(const char *name, const char *ending)
+{
+    return text_ends_with(name, ending) ? text_slice(name, strlen(name) - strlen(ending)) : NULL;
 }
 
 static struct dpkg_index *index_of(struct trace *trace)
@@ -37,34 +52,39 @@ static struct dpkg_index *index_of(struct trace *trace)
         return inventory->dpkg;
     struct dpkg_index *index = inventory->dpkg = NEW(struct dpkg_index);
     index->folder = text_or(getenv("DPKG_ADMINDIR"), "/var/lib/dpkg");
-    string_list names = disk_list(path_join(index->folder, "info")), tiers[4] = {0};
-    struct map shlibs = {0};
+    string_list names = disk_list(path_join(index->folder, "info"));
+    struct map with_shlibs = {0};
     list_each (name, &names)
         if (text_ends_with(name, ".shlibs"))
-            map_add(&shlibs, name);
-    list_each (name, &names)
-        if (text_ends_with(name, ".list"))
-            list_push(&tiers[likelihood(&shlibs, name)], name);
-    array_each (tier, tiers)
-        list_each (name, tier)
-            list_push(&index->unread, name);
+            map_add(&with_shlibs, without_ending(name, ".shlibs"));
+    list_each (name, &names) {
+        const char *package = without_ending(name, ".list");
+        if (package)
+            list_push(&index->packages[tier_of(package, &with_shlibs)], package);
+    }
     return index;
 }
 
-static bool read_more(struct dpkg_index *index)
+static void read_lists(struct dpkg_index *index, enum tier tier, const char *patterns)
 {
-    enum {
-        BATCH = 32
-    };
-    bool has_more = index->unread.count > 0;
-    for (int count = 0; count < BATCH && index->unread.count; count++) {
-        const char *name = index->unread.items[--index->unread.count];
-        char *path = text_format("%s/info/%s", index->folder, name);
+    list_each (package, &index->packages[tier]) {
+        if (!text_matches_any(package, patterns) || !map_add(&index->read, package))
+            continue;
+        char *path = text_format("%s/info/%s.list", index->folder, package);
         struct listing_text *text = listing_text_map(path, path);
         if (text)
             listing_add(&index->files, text);
     }
-    return has_more;
+}
+
+/* libffi.so.8 is in libffi8. Three that nearly every program loads break that rule. */
+static const char *likely_packages(const char *path)
+{
+    if (text_contains(path, "/python3"))
+        return "python3* libpython3*";
+    const char *stem = package_name_normalize(text_or(library_stem(path), path_name(path)));
+    return text_format("libc6:* libssl[0-9]* zlib1g:* %s[-0-9:]*",
+                       text_or(text_before(stem, "-"), stem));
 }
 
 /* A package lists /lib/x where the merged /usr has /usr/lib/x, and may list through other links. */
@@ -82,6 +102,22 @@ static const struct mention *find_mention(const struct dpkg_index *index, const 
         if (is_same_place(mention_line(mention), path))
             return mention;
     return NULL;
+}
+
+static const struct mention *search(struct dpkg_index *index, const char *path)
+{
+    bool is_cuda = library_component(path) || !text_matches_any(path, packaged_folders);
+    const char *const guesses[] = {is_cuda ? "*" : likely_packages(path), "*"};
+    const struct mention *mention = find_mention(index, path);
+    array_each (guess, guesses) {
+        for (enum tier tier = 0; !mention && tier < (is_cuda ? TIER_LIBRARIES : TIER_COUNT);
+             tier++) {
+            size_t known = index->files.texts.count;
+            read_lists(index, tier, *guess);
+            mention = index->files.texts.count > known ? find_mention(index, path) : NULL;
+        }
+    }
+    return mention;
 }
 
 static const char *field_of(const char *paragraph, const char *name)
@@ -132,13 +168,10 @@ static const char *recorded_digest(const char *stem, const char *listed)
 
 void dpkg_find_receipts(struct trace *trace, const char *path, receipt_list *receipts)
 {
-    struct dpkg_index *index = index_of(trace);
-    const struct mention *mention;
-    while (!(mention = find_mention(index, path)))
-        if (!read_more(index))
-            return;
-    const char *list = mention->text->source;
-    const char *stem = text_slice(list, strlen(list) - strlen(".list"));
+    const struct mention *mention = search(index_of(trace), path);
+    if (!mention)
+        return;
+    const char *list = mention->text->source, *stem = without_ending(list, ".list");
     struct receipt *receipt = receipts_add(receipts, package_of(trace, list, stem));
     if (library_component(path)) {
         receipt->digest = recorded_digest(stem, mention_line(mention));

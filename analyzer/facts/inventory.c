@@ -28,6 +28,22 @@ const string_list *inventory_list(struct trace *trace, const char *folder)
     return names;
 }
 
+const char *inventory_real_path(struct trace *trace, const char *path)
+{
+    if (!text_starts_with(path, "/") || text_matches_any(path_name(path), ". ..") ||
+        !*path_name(path))
+        return disk_real_path(path);
+    struct map *folders = &inventory_of(trace)->real_folders;
+    const char *parent = path_parent(path);
+    if (!map_has(folders, parent))
+        map_put(folders, parent, inventory_real_path(trace, parent));
+    const char *folder = map_get(folders, parent);
+    struct stat status;
+    if (!folder || lstat(path, &status) != 0)
+        return NULL;
+    return S_ISLNK(status.st_mode) ? disk_real_path(path) : path_join(folder, path_name(path));
+}
+
 static void expand(struct trace *trace, const char *root, const char *pattern, string_list *paths)
 {
     if (!strpbrk(pattern, "*?[")) {
@@ -43,8 +59,9 @@ static void expand(struct trace *trace, const char *root, const char *pattern, s
         return;
     }
     const string_list *names = inventory_list(trace, root);
+    size_t fixed = strcspn(first, "*?[");
     list_each (name, names)
-        if (text_matches(name, first))
+        if (strncmp(name, first, fixed) == 0 && text_matches(name, first))
             expand(trace, path_join(root, name), rest, paths);
 }
 
@@ -74,12 +91,18 @@ const char *inventory_prefix_of(struct trace *trace, const char *folder)
 
 string_list inventory_sites_in(struct trace *trace, const char *prefix)
 {
-    string_list sites = {0};
+    struct map *known = &inventory_of(trace)->prefix_sites;
+    string_list *sites = map_get(known, prefix);
+    if (sites || !prefix)
+        return sites ? *sites : (string_list){0};
+    sites = NEW(string_list);
+    map_put(known, prefix, sites);
     string_list found =
         inventory_expand(trace, prefix, "lib/python*/*-packages lib64/python*/*-packages");
     list_each (site, &found)
-        strings_push_unique(&sites, disk_real_path(site));
-    return sites;
+        strings_push_unique(sites, disk_real_path(site));
+    sites->capacity = sites->count; /* a caller that adds to its copy gets new room */
+    return *sites;
 }
 
 bool folder_is_site(const char *folder)

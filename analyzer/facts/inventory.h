@@ -5,6 +5,8 @@
 
 struct inventory {
     struct map folders;       /* path to its names */
+    struct map real_folders;  /* by path */
+    struct map prefix_sites;  /* by prefix */
     struct map prefixes;      /* folder to the environment that it is in */
     struct map described;     /* any name of a file to its record */
     struct map aliases;       /* real path to the path that it was opened by */
@@ -22,6 +24,9 @@ struct inventory *inventory_of(struct trace *trace);
 
 /* As disk_list. */
 const string_list *inventory_list(struct trace *trace, const char *folder);
+
+/* As disk_real_path. */
+const char *inventory_real_path(struct trace *trace, const char *path);
 
 /* The paths under `root` that exist and match any of the space-separated patterns. */
 string_list inventory_expand(struct trace *trace, const char *root, const char *patterns);

@@ -30,6 +30,9 @@ const char *json_text_string_around(const char *start, const char *at, const cha
     do
         at = memrchr(start, '"', (size_t)(at - start));
     while (at && at > start && at[-1] == '\\');
+    const char *close = at ? memchr(at + 1, '"', (size_t)(end - at - 1)) : NULL;
+    if (close && !memchr(at, '\\', (size_t)(close - at)))
+        return text_slice(at + 1, (size_t)(close - at - 1));
     json_t *string = json_text_parse(at, end);
     const char *text = text_copy(json_string_value(string));
     json_decref(string);

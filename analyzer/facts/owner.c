@@ -124,7 +124,8 @@ struct package *owner_of_path(struct trace *trace, const char *path)
         return NULL;
     struct map *owners = &inventory_of(trace)->owners;
     if (!map_has(owners, path)) {
-        struct surroundings around = surroundings_of(trace, text_or(disk_real_path(path), path));
+        struct surroundings around =
+            surroundings_of(trace, text_or(inventory_real_path(trace, path), path));
         receipt_list receipts = find_receipts(trace, &around, path);
         map_put(owners, path, settle_owner(trace, &around, &receipts));
     }

@@ -1,7 +1,5 @@
 #include "facts/reach.h"
 
-#include <string.h>
-
 #include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
@@ -24,32 +22,19 @@ static const char default_folders[] =
 static const char driver_and_local_folders[] =
     "usr/local/lib64 usr/local/lib usr/local/nvidia/lib64 usr/lib/wsl/lib";
 
-static void add_library(struct reach *reach, const char *folder, const char *name, enum place place)
+static struct reach_folder *push_folder(struct reach *reach, const char *path, enum place place)
 {
-    const char *ending = text_after(name, ".so");
-    const char *stem = library_stem(name);
-    /* Not libstdc++.so.6.0.30-gdb.py, or a .so.12.bak that was put out of the way. */
-    if (!stem || ending[strspn(ending, ".0123456789")] || library_is_private_copy(name))
-        return;
-    rival_list *copies = map_get(&reach->by_stem, stem);
-    if (!copies) {
-        copies = NEW(rival_list);
-        map_put(&reach->by_stem, stem, copies);
-    }
-    struct rival *copy = NEW(struct rival);
-    *copy = (struct rival){.found_as = path_join(folder, name), .place = place};
-    list_push(copies, copy);
+    struct reach_folder *folder = NEW(struct reach_folder);
+    *folder = (struct reach_folder){.path = path, .place = place};
+    list_push(&reach->folders, folder);
+    return folder;
 }
 
-static void add_folder(struct trace *trace, struct reach *reach, const char *folder,
-                       enum place place)
+static void add_folder(struct trace *trace, struct reach *reach, const char *path, enum place place)
 {
-    const char *real = disk_real_path(folder);
-    if (!real || !map_add(&reach->folders, real))
-        return;
-    const string_list *names = inventory_list(trace, real);
-    list_each (name, names)
-        add_library(reach, folder, name, place);
+    const char *real = inventory_real_path(trace, path);
+    if (real && map_add(&reach->visited, real))
+        push_folder(reach, path, place)->names = *inventory_list(trace, real);
 }
 
 static void add_folders(struct trace *trace, struct reach *reach, const char *root,
@@ -153,8 +138,23 @@ static void add_tagged_folders(struct trace *trace, struct reach *reach, const s
     list_each (entry, &entries) {
         const char *folder =
             text_replace(text_replace(entry, "${ORIGIN}", origin), "$ORIGIN", origin);
-        if (*folder == '/')
-            add_folder(trace, reach, disk_real_path(folder), PLACE_OTHER);
+        if (*folder == '/' && map_add(&reach->visited, text_format("%s/.", folder)))
+            add_folder(trace, reach, inventory_real_path(trace, folder), PLACE_OTHER);
+    }
+}
+
+static void add_ld_cache(struct reach *reach)
+{
+    struct map folders = {0};
+    ld_cache_entry_list entries = ld_cache_read(LD_CACHE_PATH);
+    list_each (entry, &entries) {
+        const char *path = path_parent(entry->path);
+        struct reach_folder *folder = map_get(&folders, path);
+        if (!folder) {
+            folder = push_folder(reach, path, PLACE_LD_SO_CACHE);
+            map_put(&folders, path, folder);
+        }
+        list_push(&folder->names, path_name(entry->path));
     }
 }
 
@@ -164,9 +164,7 @@ struct reach *reach_of_machine(struct trace *trace)
     if (reach)
         return reach;
     reach = reach_create(trace, "machine");
-    ld_cache_entry_list cached = ld_cache_read(LD_CACHE_PATH);
-    list_each (entry, &cached)
-        add_library(reach, path_parent(entry->path), path_name(entry->path), PLACE_LD_SO_CACHE);
+    add_ld_cache(reach);
     add_folders(trace, reach, "/", default_folders, PLACE_DEFAULT_PATH);
     add_folders(trace, reach, "/", driver_and_local_folders, PLACE_OTHER);
 

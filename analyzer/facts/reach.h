@@ -3,11 +3,17 @@
 
 #include "trace/trace.h"
 
+struct reach_folder {
+    const char *path;
+    enum place place;
+    string_list names;
+};
+
 struct reach {
     const char *key;
     struct environment *environment; /* of its interpreter, else the active one; may be NULL */
-    struct map by_stem;              /* to a rival_list, whose paths are not yet resolved */
-    struct map folders;
+    LIST(struct reach_folder) folders;
+    struct map visited;
 };
 
 /* Its environments, toolkits and LD_LIBRARY_PATH. Processes with the same settings share one. */

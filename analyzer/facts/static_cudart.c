@@ -7,7 +7,8 @@
 #include "trace/components.h"
 
 enum {
-    CONSTANTS_SEARCHED = 16 << 20
+    SMALLEST_RUNTIME = 256 << 10,
+    CONSTANTS_SEARCHED = 16 << 20,
 };
 
 /* Every cudart from 10.2 to 13.0 imports these, and little else has them all. Looking for them
@@ -49,7 +50,7 @@ static bool needs_shared_cudart(const struct file *file)
 
 void static_cudart_describe(struct file *file, const struct elf_file *elf)
 {
-    if (text_equal(file->component, "cudart") ||
+    if (file->size < SMALLEST_RUNTIME || text_equal(file->component, "cudart") ||
         component_kind(file->component) == COMPONENT_DRIVER || !has_telltale_imports(elf))
         return;
     /* Kernels need a runtime to register them. NVIDIA's libraries are too large to search. */
