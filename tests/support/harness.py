@@ -95,8 +95,8 @@ def compile_library(output, source="int answer(void) { return 42; }", *flags, **
     return compile_c(output, source, "-shared", "-fPIC", soname, *flags, **options)
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + TIMEOUT
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.01)
