@@ -74,7 +74,8 @@ static void add_content(struct buffer *page, const struct block *block)
     }
 }
 
-static void add_section(struct buffer *page, const struct section *section)
+/* Leaves the section's element open, and returns its name. */
+static const char *open_section(struct buffer *page, const struct section *section)
 {
     bool collapsed = section->collapsed && section->title;
     const char *element = collapsed ? "details" : "section", *title = collapsed ? "summary" : "h2";
@@ -89,7 +90,23 @@ static void add_section(struct buffer *page, const struct section *section)
         if (block->label)
             buffer_add(page, "</div>\n");
     }
-    buffer_format(page, "</%s>\n", element);
+    return element;
+}
+
+static void add_sections(struct buffer *page, const struct document *document)
+{
+    const char *outer = NULL;
+    list_each (section, &document->sections) {
+        if (outer && !section->nested)
+            buffer_format(page, "</%s>\n", outer);
+        const char *element = open_section(page, section);
+        if (section->nested)
+            buffer_format(page, "</%s>\n", element);
+        else
+            outer = element;
+    }
+    if (outer)
+        buffer_format(page, "</%s>\n", outer);
 }
 
 void backend_print_html(const struct document *document, FILE *stream)
@@ -104,8 +121,7 @@ void backend_print_html(const struct document *document, FILE *stream)
                   "<title>cudatrace%s%s</title>\n<style>\n%s</style>\n</head>\n<body>\n"
                   "<header class=\"%s\"><p>cudatrace</p><h1>%s</h1></header>\n<main>\n",
                   *verdict ? ": " : "", verdict, html_style, tone_classes[document->tone], verdict);
-    list_each (section, &document->sections)
-        add_section(&page, section);
+    add_sections(&page, document);
     buffer_add(&page, "</main>\n</body>\n</html>\n");
     fputs(buffer_text(&page), stream);
 }

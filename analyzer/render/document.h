@@ -70,6 +70,7 @@ struct section {
     enum tone tone;
     enum priority priority; /* of the blocks that are added from now on */
     bool collapsed;         /* starts closed, where the format can */
+    bool nested;            /* in HTML, it goes inside the last section that is not */
     LIST(struct block) blocks;
 };
 

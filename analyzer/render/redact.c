@@ -34,6 +34,7 @@ struct secret {
 };
 
 struct redaction {
+    struct pool *pool;
     struct map by_start;
     struct map known;
     size_t host_count;
@@ -44,12 +45,14 @@ static void add_secret(struct redaction *redaction, const char *text, const char
 {
     if (text_is_empty(text) || map_has(&redaction->known, text))
         return;
+    struct pool *callers_pool = pool_use(redaction->pool);
     const char *start = text_slice(text, INDEX_LENGTH);
     struct secret *secret = NEW(struct secret);
     *secret = (struct secret){text_copy(text), strlen(text), text_copy(replacement), reach,
                               map_get(&redaction->by_start, start)};
     map_add(&redaction->known, secret->text);
     map_put(&redaction->by_start, start, secret);
+    pool_use(callers_pool);
 }
 
 static void add_identity(struct redaction *redaction, const char *user, const char *host,
@@ -73,6 +76,7 @@ static void add_identity(struct redaction *redaction, const char *user, const ch
 struct redaction *redaction_create(void)
 {
     struct redaction *redaction = NEW(struct redaction);
+    redaction->pool = pool_create();
     struct map public_words = secrets_public_words(&(struct trace){0});
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, HOST_NAME_MAX);

@@ -8,7 +8,7 @@
 /* Knows the user, host and home of this process. */
 struct redaction *redaction_create(void);
 
-/* Copies what it keeps into the current pool. */
+/* Neither the trace nor the current pool need outlive the call. */
 void redaction_learn(struct redaction *redaction, const struct trace *trace);
 
 const char *redaction_apply(const struct redaction *redaction, const char *text);

@@ -80,12 +80,6 @@ static json_t *add_distinct_row(struct json_report *report, const char *list, js
     return add_row(report, list, buffer_text(&key), row);
 }
 
-void json_report_add_gap(struct json_report *report, const char *detail)
-{
-    json_object_set_new(report->root, "complete", json_false());
-    add_row(report, "gaps", detail, json_text(detail));
-}
-
 static bool ended_badly(const json_t *exit)
 {
     return json_integer_value(json_object_get(exit, "code")) != 0 ||
@@ -116,8 +110,6 @@ static void add_run(struct json_report *report, const struct trace *trace,
         json_object_set_new(root, "exception",
                             JSON_OBJECT({"type", json_text(exception->type)},
                                         {"message", json_text(exception->message)}));
-    list_each (gap, &trace->gaps)
-        json_report_add_gap(report, gap->detail);
     list_each (process, &trace->processes)
         json_array_append_new(
             json_object_get(root, "processes"),
@@ -233,9 +225,12 @@ static json_t *worst_first(const json_t *findings)
     return sorted;
 }
 
-json_t *json_report_finish(struct json_report *report, const char *verdict)
+json_t *json_report_finish(struct json_report *report, const char *verdict, const gap_list *gaps)
 {
     json_t *root = report->root;
+    json_object_set_new(root, "complete", json_boolean(!gaps->count));
+    list_each (gap, gaps)
+        json_array_append_new(json_object_get(root, "gaps"), json_text(gap->detail));
     json_object_set_new(root, "verdict", json_text(verdict));
     json_object_set_new(root, "findings", worst_first(json_object_get(root, "findings")));
     json_decref(report->rows);

@@ -14,6 +14,5 @@ struct json_report {
 struct json_report json_report_create(void);
 void json_report_add(struct json_report *report, const struct trace *trace,
                      const finding_list *findings, const struct output *output);
-void json_report_add_gap(struct json_report *report, const char *detail);
 /* Returns the report's JSON, which the caller then owns. */
-json_t *json_report_finish(struct json_report *report, const char *verdict);
+json_t *json_report_finish(struct json_report *report, const char *verdict, const gap_list *gaps);

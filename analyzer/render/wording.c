@@ -20,6 +20,18 @@ static const char *const rule_words[] = {
     [FOUND_BY_LD_PRELOAD] = "LD_PRELOAD",
 };
 
+static const char *const state_words[] = {
+    [FILE_PRESENT] = NULL,
+    [FILE_DELETED] = "deleted since it loaded",
+    [FILE_REPLACED] = "replaced since it loaded",
+    [FILE_UNREADABLE] = "cannot be read",
+};
+
+const char *wording_state(const struct file *file)
+{
+    return state_words[file->state];
+}
+
 const char *wording_owner(const struct trace *trace, const struct file *file)
 {
     const struct package *package = trace_package(trace, file->package);
@@ -43,6 +55,15 @@ const char *wording_environment(const struct trace *trace, const char *prefix)
         return prefix;
     return text_format("%s \"%s\"", environment->kind == ENVIRONMENT_CONDA ? "conda env" : "venv",
                        environment->name);
+}
+
+const char *wording_framework_build(const struct framework *framework)
+{
+    if (framework->built_for_cuda)
+        return text_format("built for CUDA %s", framework->built_for_cuda);
+    if (framework->built_for_rocm)
+        return text_format("built for ROCm %s", framework->built_for_rocm);
+    return framework->cpu_only ? "a CPU build" : NULL;
 }
 
 const char *wording_rule(enum found_by rule, const char *tag_owner)

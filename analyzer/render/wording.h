@@ -6,8 +6,14 @@
 /* "conda cudatoolkit 11.8.0", "toolkit /usr/local/cuda-13.0", or the folder of an unowned file. */
 const char *wording_owner(const struct trace *trace, const struct file *file);
 
+/* "deleted since it loaded"; NULL for a file that is still there. */
+const char *wording_state(const struct file *file);
+
 /* `conda env "train"`, `venv "x"`, or the prefix itself. */
 const char *wording_environment(const struct trace *trace, const char *prefix);
+
+/* "built for CUDA 11.8", "a CPU build"; NULL when unknown. */
+const char *wording_framework_build(const struct framework *framework);
 
 /* "RPATH of libtorch_cuda.so", "ld.so.cache". */
 const char *wording_rule(enum found_by rule, const char *tag_owner);

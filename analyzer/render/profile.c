@@ -1,0 +1,284 @@
+#include "render/profile.h"
+
+#include <inttypes.h>
+
+#include "base/path.h"
+#include "base/pool.h"
+#include "base/text.h"
+#include "render/libraries.h"
+#include "render/portable.h"
+#include "render/wording.h"
+#include "rules/outcome.h"
+#include "trace/components.h"
+
+enum {
+    MOST_SHOWN_COPIES = 3
+};
+
+/* What decides which library, package or GPU a run gets. */
+static const char telling_variables[] = "LD_LIBRARY_PATH LD_PRELOAD PYTHONPATH PYTHONNOUSERSITE "
+                                        "PYTHONUSERBASE CUDA_* TORCH_CUDA_ARCH_LIST TRITON_*";
+
+/* Whether the JIT was slow depends on the cache, and so on which run came second. */
+#define FINDING_OF_TIMING "jit-slow"
+
+static const char *with_line(const char *lines, const char *line)
+{
+    string_list all = text_split(lines, "\n");
+    strings_push_unique(&all, line);
+    strings_sort(&all);
+    return text_join(&all, "\n");
+}
+
+/* A subject that has several values, such as a library that loaded twice, keeps them as a set. */
+static void add_aspect(struct profile *profile, struct aspect aspect)
+{
+    aspect.key = text_format("%d %s", aspect.kind, text_or(aspect.key, aspect.subject));
+    aspect.exact = text_or(aspect.exact, aspect.shown);
+    aspect.portable = text_or(aspect.portable, aspect.exact);
+    struct aspect *kept = map_get(&profile->by_key, aspect.key);
+    if (!kept) {
+        kept = NEW(struct aspect);
+        *kept = aspect;
+        map_put(&profile->by_key, kept->key, kept);
+        list_push(&profile->aspects, kept);
+        return;
+    }
+    string_list values = text_split(kept->exact, "\n");
+    if (strings_contain(&values, aspect.exact))
+        return;
+    if (values.count < MOST_SHOWN_COPIES && !text_contains(kept->shown, aspect.shown))
+        kept->shown = text_format("%s and %s", kept->shown, aspect.shown);
+    if (values.count < MOST_SHOWN_COPIES && kept->detail && aspect.detail)
+        kept->detail = text_format("%s; %s", kept->detail, aspect.detail);
+    kept->exact = with_line(kept->exact, aspect.exact);
+    kept->portable = with_line(kept->portable, aspect.portable);
+}
+
+static void add_fact(struct profile *profile, enum aspect_kind kind, const char *subject,
+                     const char *value)
+{
+    if (value)
+        add_aspect(profile, (struct aspect){.kind = kind, .subject = subject, .shown = value});
+}
+
+/* The same for every version of a library. A Python module's name needs its folder, since many
+ * are called _C, and does without the tag of its Python version. */
+static const char *library_key(const struct trace *trace, const char *name)
+{
+    const char *stem = text_or(library_stem(name), path_name(name));
+    const char *module = text_or(text_before(stem, ".cpython-"), text_before(stem, ".abi3"));
+    if (module || *stem == '_')
+        stem = path_join(path_name(path_parent(name)), text_or(module, stem));
+    return text_format("%s%s", portable_names(trace, stem),
+                       library_is_private_copy(name) ? " (private)" : "");
+}
+
+static const char *identity_of(const struct trace *trace, const struct file *file, bool is_made_up)
+{
+    const struct package *package = trace_package(trace, file->package);
+    const char *version = text_or(file->version, "");
+    if (package && !file_is_altered(file))
+        return text_format("%s %d %s %s %s", version, file->origin, text_or(package->name, ""),
+                           text_or(package->version, ""), text_or(package->build, ""));
+    return text_format("%s %" PRId64, version, is_made_up ? 0 : file->size);
+}
+
+static const char *source_shown(const struct trace *trace, const struct file *file)
+{
+    const struct package *package = trace_package(trace, file->package);
+    if (!package)
+        return file->path;
+    return text_format("%s%s%s%s", wording_owner(trace, file), package->build ? " " : "",
+                       text_or(package->build, ""), file_is_altered(file) ? " (altered)" : "");
+}
+
+static void add_library(struct profile *profile, const struct trace *trace,
+                        const struct library *library)
+{
+    const struct file *file = library->file;
+    const struct package *package = trace_package(trace, file->package);
+    const char *path = portable_names(trace, file->path), *source = source_shown(trace, file);
+    bool is_made_up = !text_equal(path, file->path) && !file->component;
+    const char *identity = identity_of(trace, file, is_made_up && file->state != FILE_PRESENT);
+    const char *key = library_key(trace, file->component ? text_or(file->soname, path) : file->path);
+    const char *label = file->component || !text_contains(key, "/") ? library_label(file) : key;
+    add_aspect(profile,
+               (struct aspect){
+                   .kind = file->component ? ASPECT_CUDA_LIBRARY : ASPECT_LIBRARY,
+                   .key = key,
+                   .subject = file->component && library_is_private_copy(file->path)
+                                  ? text_format("%s (private)", label)
+                                  : label,
+                   .exact = text_format("%s %s", identity, path),
+                   .portable = text_format("%s %s", identity, portable_path(trace, file->path)),
+                   .shown = file->version ? text_format("%s from %s", file->version, source) : source,
+                   .detail = text_format("%s, %" PRId64 " bytes, found by %s", file->path,
+                                         file->size, wording_found_by(trace, library->load)),
+                   .package = package && !file->component ? package->name : NULL,
+               });
+}
+
+static void add_libraries(struct profile *profile, const struct trace *trace)
+{
+    library_list libraries = libraries_of(trace), cuda = libraries_of_cuda(&libraries);
+    list_each (library, &cuda)
+        add_library(profile, trace, library);
+    list_each (library, &libraries)
+        if (!library->file->component && !library->repeats)
+            add_library(profile, trace, library);
+    file_list holders = libraries_with_static_runtime(trace, &libraries);
+    list_each (file, &holders)
+        add_fact(profile, ASPECT_CUDA_LIBRARY, "cudart (static)", file->static_cudart_version);
+    list_each (load, &trace->loads)
+        if (load->failed && load->name)
+            add_aspect(profile, (struct aspect){.kind = ASPECT_FAILURE,
+                                                .subject = library_key(trace, load->name),
+                                                .exact = "",
+                                                .shown = text_or(load_error(load), "not found")});
+}
+
+static void add_framework(struct profile *profile, const struct trace *trace,
+                          const struct framework *framework)
+{
+    const char *build = wording_framework_build(framework);
+    const char *shown = text_format("%s%s", text_or(framework->version, "unknown version"),
+                                    build ? text_format(" (%s)", build) : "");
+    const char *directory = text_or(framework->directory, "");
+    add_aspect(profile, (struct aspect){
+                            .kind = ASPECT_FRAMEWORK,
+                            .subject = framework->name,
+                            .exact = text_format("%s %s", shown, portable_names(trace, directory)),
+                            .portable = text_format("%s %s", shown, portable_path(trace, directory)),
+                            .shown = shown,
+                            .detail = framework->directory,
+                        });
+}
+
+static void add_python(struct profile *profile, const struct trace *trace)
+{
+    list_each (framework, &trace->frameworks)
+        if (framework->imported)
+            add_framework(profile, trace, framework);
+    list_each (python, &trace->pythons) {
+        add_fact(profile, ASPECT_PYTHON, "Python", python->version);
+        list_each (module, &python->modules) {
+            const struct package *package = trace_package(trace, module->package);
+            const char *as_framework = text_format("%d %s", ASPECT_FRAMEWORK, module->name);
+            if (package && !map_has(&profile->by_key, as_framework))
+                add_fact(profile, ASPECT_PYTHON, module->name, package->version);
+        }
+    }
+}
+
+static const char *code_outcome(const struct gpu_module *module)
+{
+    if (module->outcome == OUTCOME_UNUSED || module->made_at_run_time)
+        return module->outcome == OUTCOME_FAILED ? "failed" : NULL;
+    if (module->outcome == OUTCOME_FAILED)
+        return "failed";
+    return text_format("%s %s", module->outcome == OUTCOME_SASS ? "SASS" : "JIT from",
+                       text_or(module->chosen, "unknown"));
+}
+
+static void add_gpu_side(struct profile *profile, const struct trace *trace)
+{
+    const struct driver *driver = trace->driver;
+    if (driver && driver->init_result.known)
+        add_fact(profile, ASPECT_GPU, "cuInit", driver_result_text(driver->init_result.value));
+    if (driver)
+        add_fact(profile, ASPECT_GPU, "the driver's CUDA", driver->cuda_version);
+    if (trace->gpu_host)
+        add_fact(profile, ASPECT_SETTING, "kernel module", trace->gpu_host->kernel_version);
+    list_each (gpu, &trace->gpus)
+        add_fact(profile, ASPECT_GPU, "GPU", text_or(gpu->arch, gpu->name));
+    list_each (module, &trace->gpu_modules)
+        if (module->owner)
+            add_fact(profile, ASPECT_GPU_CODE,
+                     text_format("GPU code of %s", library_key(trace, module->owner)),
+                     code_outcome(module));
+}
+
+static void add_ending(struct profile *profile, const struct trace *trace)
+{
+    const struct python_exception *exception = outcome_exception(trace);
+    const char *exit = text_or(wording_exit(&trace->run), "an end that was not seen");
+    add_aspect(profile, (struct aspect){
+                            .kind = ASPECT_ENDING,
+                            .subject = "ending",
+                            .exact = text_format("%s %s", exit, exception ? exception->type : ""),
+                            .shown = text_or(outcome_exception_text(exception), exit),
+                            .detail = exception ? exit : NULL,
+                        });
+}
+
+static void add_settings(struct profile *profile, const struct trace *trace)
+{
+    /* A rank's own variables are those of its first process, not of the job's launcher. */
+    const struct load *first = list_first(&trace->loads);
+    const struct process *process = first ? trace_process(trace, first->process) : NULL;
+    bool is_rank = process && process->rank.known;
+    list_each (variable, is_rank ? &process->environment : &trace->run.environment)
+        if (text_matches_any(variable->name, telling_variables))
+            add_aspect(profile,
+                       (struct aspect){.kind = ASPECT_SETTING,
+                                       .subject = variable->name,
+                                       .portable = portable_path_list(trace, variable->value),
+                                       .shown = *variable->value ? variable->value : "empty"});
+    add_fact(profile, ASPECT_SETTING, "glibc", trace->run.glibc);
+    add_fact(profile, ASPECT_SETTING, "machine", trace->run.machine);
+}
+
+struct profile *profile_of(const struct trace *trace, const finding_list *findings)
+{
+    struct profile *profile = NEW(struct profile);
+    list_each (finding, findings)
+        if (finding->severity != SEVERITY_NOTE && !text_equal(finding->id, FINDING_OF_TIMING))
+            add_aspect(profile, (struct aspect){.kind = ASPECT_FINDING,
+                                                .subject = finding->id,
+                                                .exact = "",
+                                                .shown = finding->title});
+    add_python(profile, trace);
+    add_libraries(profile, trace);
+    add_gpu_side(profile, trace);
+    add_ending(profile, trace);
+    add_settings(profile, trace);
+    return profile;
+}
+
+struct profile *profile_copy(const struct profile *profile)
+{
+    struct profile *copy = NEW(struct profile);
+    list_each (aspect, &profile->aspects) {
+        struct aspect *twin = NEW(struct aspect);
+        *twin = (struct aspect){aspect->kind,
+                                text_copy(aspect->key),
+                                text_copy(aspect->subject),
+                                text_copy(aspect->exact),
+                                text_copy(aspect->portable),
+                                text_copy(aspect->shown),
+                                text_copy(aspect->detail),
+                                text_copy(aspect->package)};
+        map_put(&copy->by_key, twin->key, twin);
+        list_push(&copy->aspects, twin);
+    }
+    return copy;
+}
+
+const char *profile_signature(const struct profile *profile)
+{
+    string_list lines = {0};
+    list_each (aspect, &profile->aspects)
+        if (aspect->kind < ASPECT_SETTING)
+            list_push(&lines, text_format("%s=%s", aspect->key, aspect->exact));
+    strings_sort(&lines);
+    return text_join(&lines, "\n");
+}
+
+const struct aspect *profile_failure(const struct profile *profile, const struct aspect *aspect)
+{
+    if (aspect->kind != ASPECT_LIBRARY && aspect->kind != ASPECT_CUDA_LIBRARY)
+        return NULL;
+    const char *key = text_format("%d %s", ASPECT_FAILURE, text_after(aspect->key, " "));
+    return map_get(&profile->by_key, key);
+}

@@ -1,0 +1,120 @@
+#include "render/rank_slices.h"
+
+#include <inttypes.h>
+
+#include "base/path.h"
+#include "base/pool.h"
+#include "base/text.h"
+
+struct slicer {
+    const struct trace *whole;
+    rank_slice_list slices;
+    struct map by_rank;
+    struct map launchers; /* the ids of processes that started ranks other than their own */
+};
+
+static const char *number_key(int64_t number)
+{
+    return text_format("%" PRId64, number);
+}
+
+/* Under srun, torchrun has a rank of its own, which has nothing to do with its workers' ranks. */
+static void find_launchers(struct slicer *slicer)
+{
+    list_each (process, &slicer->whole->processes) {
+        const struct process *above = trace_process(slicer->whole, process->parent);
+        if (!process->rank.known || !above || optional_is(above->rank, process->rank.value))
+            continue;
+        while (above && map_add(&slicer->launchers, number_key(above->id)))
+            above = trace_process(slicer->whole, above->parent);
+    }
+}
+
+static struct trace *slice_of(struct slicer *slicer, int process_id)
+{
+    const struct process *process = trace_process(slicer->whole, process_id);
+    if (!process || !process->rank.known || map_has(&slicer->launchers, number_key(process_id)))
+        return NULL;
+    const char *key = number_key(process->rank.value);
+    struct trace *slice = map_get(&slicer->by_rank, key);
+    if (!slice) {
+        slice = NEW(struct trace);
+        *slice = *slicer->whole;
+        slice->run.rank = process->rank;
+        slice->loads = (load_list){0};
+        slice->pythons = (python_list){0};
+        slice->gpu_modules = (gpu_module_list){0};
+        map_put(&slicer->by_rank, key, slice);
+        list_push(&slicer->slices, slice);
+    }
+    return slice;
+}
+
+static bool has_imported(const struct trace *slice, const struct framework *framework)
+{
+    list_each (python, &slice->pythons)
+        list_each (module, &python->modules)
+            if (path_is_inside(module->file, framework->directory))
+                return true;
+    return false;
+}
+
+/* The trace says which copies of a framework were imported, but not by whom. That matters only
+ * where there are several; a path through a link would not be recognized. */
+static void keep_own_frameworks(struct trace *slice, const struct trace *whole)
+{
+    slice->frameworks = (framework_list){0};
+    list_each (framework, &whole->frameworks) {
+        bool is_anothers = false;
+        list_each (other, &whole->frameworks)
+            is_anothers |= other != framework && text_equal(other->name, framework->name) &&
+                           has_imported(slice, other) && !has_imported(slice, framework);
+        struct framework *own = NEW(struct framework);
+        *own = *framework;
+        own->imported &= !is_anothers;
+        list_push(&slice->frameworks, own);
+    }
+}
+
+/* The copy that the rank loaded; of several answers from it, the rank's own or else a good one. */
+static void keep_own_driver(struct trace *slice, struct slicer *slicer)
+{
+    driver_list drivers = {0};
+    if (slicer->whole->driver)
+        list_push(&drivers, slicer->whole->driver);
+    list_each (driver, &slicer->whole->other_drivers)
+        list_push(&drivers, driver);
+    slice->driver = NULL;
+    slice->other_drivers = (driver_list){0};
+    list_each (driver, &drivers) {
+        bool is_loaded = false;
+        list_each (load, &slice->loads)
+            is_loaded |= !load->failed && text_equal(load->path, driver->path);
+        bool is_own = slice_of(slicer, driver->process) == slice;
+        if (is_own || (is_loaded && (!slice->driver || optional_is(driver->init_result, 0))))
+            slice->driver = driver;
+        if (is_own)
+            break;
+    }
+}
+
+rank_slice_list rank_slices_of(const struct trace *trace)
+{
+    struct slicer slicer = {.whole = trace};
+    find_launchers(&slicer);
+    struct trace *slice;
+    list_each (load, &trace->loads)
+        if ((slice = slice_of(&slicer, load->process)))
+            list_push(&slice->loads, load);
+    list_each (python, &trace->pythons)
+        if ((slice = slice_of(&slicer, python->process)))
+            list_push(&slice->pythons, python);
+    list_each (module, &trace->gpu_modules)
+        if ((slice = slice_of(&slicer, module->process)))
+            list_push(&slice->gpu_modules, module);
+    list_each (each, &slicer.slices) {
+        keep_own_frameworks(each, trace);
+        keep_own_driver(each, &slicer);
+    }
+    return slicer.slices;
+}

@@ -1,0 +1,56 @@
+/* The parts that the report's document is put together from. */
+#pragma once
+
+#include "render/job.h"
+#include "render/libraries.h"
+#include "render/output.h"
+#include "rules/verdict.h"
+
+enum {
+    SCREEN_LINES = 40
+};
+
+struct report {
+    const struct trace *trace;
+    const struct output *output;
+    bool verbose;
+    finding_list findings;
+    struct verdict verdict;
+    library_list libraries;
+    library_list cuda;
+    struct document document;
+};
+
+/* Diagnoses the trace. The document starts empty. */
+struct report *report_create(const struct trace *trace, const struct output *output);
+
+/* The copy of cudart that the framework's own libraries bind to, else the first; may be NULL. */
+const struct library *report_runtime(const struct report *report);
+/* Says which CUDA runtime that is, where it is from, and what the framework was built for. */
+const char *report_runtime_sentence(const struct report *report);
+
+/* The first finding, or how the run failed, without the sentence that the first line has. */
+void report_add_cause(struct report *report);
+/* The errors and warnings, from the one at `first`. */
+void report_add_faults(struct report *report, size_t first);
+void report_add_notes(struct report *report);
+void report_add_cuda_libraries(struct report *report);
+void report_add_unused(struct report *report);
+/* Driver, runtime and toolkit. */
+void report_add_layers(struct report *report);
+void report_add_gpu_code(struct report *report);
+/* What -v adds: every other library and failed load, and the processes. */
+void report_add_details(struct report *report);
+/* What only HTML has: the load graph, the timeline and the search trails. */
+void report_add_charts(struct report *report);
+
+/* A sentence that names the odd rank and how it differs; NULL when all are alike. */
+const char *report_odd_rank_sentence(const struct job *job);
+void report_add_ranks(struct report *report, const struct job *job);
+json_t *report_ranks_json(const struct job *job);
+
+/* The rows that say what a finding rests on and how to fix it. */
+void section_add_finding(struct section *section, const struct finding *finding, bool verbose);
+enum tone tone_of_severity(enum severity severity);
+/* Says why a trace is incomplete. The first reason is shown however little room there is. */
+void section_add_gaps(struct section *section, const gap_list *gaps, bool verbose);
