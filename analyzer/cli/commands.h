@@ -6,6 +6,9 @@
 extern const struct command run_command;
 
 extern const struct command report_command;
+extern const struct command why_command;
+extern const struct command check_command;
+extern const struct command diff_command;
 extern const struct command inspect_command;
 extern const struct command pid_command;
 

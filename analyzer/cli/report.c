@@ -18,11 +18,11 @@ static void take_problem(void *merged, const char *problem)
 static int report_many(const string_list *paths, const struct output_options *options)
 {
     struct merged_report *merged = merged_report_create(options, stdout);
-    bool all_read = traces_visit(paths, &(struct trace_visitor){take_trace, take_problem, merged});
+    size_t read = traces_visit(paths, &(struct trace_visitor){take_trace, take_problem, merged});
     const char *chosen = merged_report_choose(merged);
     if (chosen)
         merged_report_print(merged, store_open(chosen));
-    return all_read ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+    return read == paths->count ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }
 
 static int run_report(int argc, char **argv)

@@ -10,5 +10,6 @@ struct trace_visitor {
     void *context;
 };
 
-/* A file that cannot be read is named on stderr, and the rest are still read. False if any was. */
-bool traces_visit(const string_list *paths, const struct trace_visitor *visitor);
+/* A file that cannot be read is named on stderr, and the rest are still read. Returns the number
+ * that were. */
+size_t traces_visit(const string_list *paths, const struct trace_visitor *visitor);

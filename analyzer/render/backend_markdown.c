@@ -107,8 +107,10 @@ static void add_block(struct buffer *page, const struct block *block)
     if (block->kind == BLOCK_TABLE) {
         add_table(page, &block->table);
     } else if (block->kind == BLOCK_PROSE) {
-        add_line(page, list_first(&block->lines));
-        buffer_add(page, "\n");
+        list_each (line, &block->lines) {
+            add_line(page, line);
+            buffer_add(page, line_index + 1 < block->lines.count ? "  \n" : "\n");
+        }
     } else {
         add_fenced(page, block);
     }

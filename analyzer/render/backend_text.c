@@ -57,6 +57,20 @@ static void add_wrapped(const struct page *page, struct passage *passage, size_t
         add_line(passage, indent, terminal_paint(&page->terminal, line, tone, bold));
 }
 
+static string_list lines_of(const struct terminal *terminal, const struct block *block,
+                            size_t margin)
+{
+    if (block->kind != BLOCK_PROSE)
+        return block->lines;
+    string_list lines = {0};
+    list_each (sentence, &block->lines) {
+        string_list wrapped = terminal_wrap(terminal, sentence, margin);
+        list_each (line, &wrapped)
+            list_push(&lines, line);
+    }
+    return lines;
+}
+
 static void lay_out_lines(struct page *page, struct passage *heading, const struct block *block)
 {
     const struct terminal *terminal = &page->terminal;
@@ -68,9 +82,7 @@ static void lay_out_lines(struct page *page, struct passage *heading, const stru
         add_wrapped(page, passage, page->indent, label, block->tone, true);
         label = NULL;
     }
-    string_list lines = block->kind == BLOCK_PROSE
-                            ? terminal_wrap(terminal, list_first(&block->lines), margin)
-                            : block->lines;
+    string_list lines = lines_of(terminal, block, margin);
     enum tone tone = text_is_empty(block->label) ? block->tone : TONE_PLAIN;
     list_each (line, &lines) {
         const char *text = terminal_paint(terminal, line, tone, block->kind == BLOCK_COMMANDS);

@@ -7,6 +7,10 @@
 #include "base/error.h"
 #include "base/list.h"
 
+enum {
+    SCREEN_LINES = 40
+};
+
 /* Only ever colour: the words must say the same. */
 enum tone {
     TONE_PLAIN,

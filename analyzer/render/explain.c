@@ -96,11 +96,13 @@ static void add_rivals(struct section *section, const struct trace *trace,
                         text_or(owner, ""), wording_loss(trace, library->load, rival))
             ->tone = TONE_QUIET;
     }
-    const struct replay *replay = library->load->without_entry;
-    if (replay && replay->entries.count)
-        section_add_row(section, "What if", "Without %s in %s, %s would load (inferred).",
-                        phrase_list(&replay->entries, SIZE_MAX), replay_variable(replay),
-                        text_or(replay->path, "no copy"));
+    const struct replay *replay = library->load->own_copy;
+    if (!replay || !replay->path || !replay->entries.count)
+        return;
+    bool drops = replay->change == CHANGE_DROP_LIBRARY_PATH || replay->change == CHANGE_DROP_PRELOAD;
+    section_add_row(section, "What if", "%s %s in %s, %s would load (inferred).",
+                    drops ? "Without" : "With", phrase_list(&replay->entries, SIZE_MAX),
+                    replay_variable(replay), replay->path);
 }
 
 void explain_library(struct section *section, const struct trace *trace,

@@ -21,6 +21,13 @@ struct job *job_create(void)
     return job;
 }
 
+struct rank *rank_of(const struct trace *trace)
+{
+    struct rank *rank = NEW(struct rank);
+    *rank = (struct rank){trace->run.rank, text_copy(trace->run.host), text_copy(trace->source)};
+    return rank;
+}
+
 static enum trouble trouble_of(const struct trace *trace, const finding_list *findings)
 {
     enum severity worst = findings->count ? findings->items[0]->severity : SEVERITY_NOTE;
@@ -46,8 +53,8 @@ static void add_rank(struct job *job, const struct trace *trace, const finding_l
         map_put(&job->by_signature, text_copy(signature), group);
         list_push(&job->groups, group);
     }
-    struct rank *rank = NEW(struct rank);
-    *rank = (struct rank){number, text_copy(trace->run.host), text_copy(trace->source)};
+    struct rank *rank = rank_of(trace);
+    rank->number = number;
     list_push(&group->ranks, rank);
     job->rank_count++;
     pool_use(callers_pool);

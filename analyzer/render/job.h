@@ -41,6 +41,8 @@ void job_finish(struct job *job);
 /* The rank whose trace has the most to tell: one in the worst trouble, and the oddest of those. */
 const struct rank *job_telling_rank(const struct job *job);
 
+/* A copy in the current pool of what names the trace. */
+struct rank *rank_of(const struct trace *trace);
 /* "rank 2 on node7", or the name of its trace. */
 const char *rank_name(const struct rank *rank);
 /* "ranks 0-2, 5 on node1 and node2". */

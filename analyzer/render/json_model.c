@@ -8,7 +8,7 @@ static json_t *json_enum(const struct enum_names *names, unsigned value)
     return json_text(enum_name(names, value));
 }
 
-json_t *json_copy_of(const struct trace *trace, const char *path)
+static json_t *json_copy_of(const struct trace *trace, const char *path)
 {
     const struct file *file = trace_file(trace, path);
     return JSON_OBJECT({"path", json_text(path)}, {"version", json_text(file ? file->version : NULL)},
@@ -24,6 +24,26 @@ static json_t *json_rivals(const struct trace *trace, const struct file *file)
         json_array_append_new(rivals, row);
     }
     return rivals;
+}
+
+void json_library_add_pids(json_t *row, const struct trace *trace, const struct library *library)
+{
+    struct map seen = {0};
+    list_each (load, &library->loads) {
+        const struct process *process = trace_process(trace, load->process);
+        if (process && map_add(&seen, text_format("%d", process->pid)))
+            json_array_append_new(json_object_get(row, "pids"), json_integer(process->pid));
+    }
+}
+
+json_t *json_trail(const struct load *load)
+{
+    json_t *steps = json_array();
+    list_each (step, &load->trail)
+        json_array_append_new(steps, JSON_OBJECT({"path", json_text(step->path)},
+                                                 {"rule", json_enum(&found_by_names, step->rule)},
+                                                 {"tag_owner", json_text(step->tag_owner)}));
+    return steps;
 }
 
 // clang-format off

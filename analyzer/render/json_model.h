@@ -6,10 +6,10 @@
 #include "render/libraries.h"
 #include "rules/finding.h"
 
-/* A file's path, version and origin. */
-json_t *json_copy_of(const struct trace *trace, const char *path);
 /* With an empty list of pids. */
 json_t *json_library(const struct trace *trace, const struct library *library);
+void json_library_add_pids(json_t *row, const struct trace *trace, const struct library *library);
+json_t *json_trail(const struct load *load);
 json_t *json_failed_load(const struct load *load, const finding_list *findings);
 json_t *json_finding(const struct finding *finding);
 json_t *json_driver(const struct driver *driver);

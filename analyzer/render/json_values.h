@@ -5,6 +5,10 @@
 
 #include "trace/schema.h"
 
+enum {
+    JSON_SCHEMA = 1
+};
+
 /* Any bytes: output_json spells out those that are not UTF-8. */
 json_t *json_text(const char *text);
 json_t *json_texts(const string_list *texts);

@@ -28,7 +28,7 @@ void output_protect(struct output *output, const struct trace *trace)
         redaction_learn(output->redaction, trace);
 }
 
-static const char *redacted(const struct output *output, const char *text)
+const char *output_redacted(const struct output *output, const char *text)
 {
     return output->redaction ? redaction_apply(output->redaction, text) : text;
 }
@@ -48,7 +48,7 @@ static void clean(const struct output *output, const char **text, bool may_short
 {
     if (!*text)
         return;
-    *text = escape_for_terminal(redacted(output, *text));
+    *text = escape_for_terminal(output_redacted(output, *text));
     if (may_shorten && !output->options.verbose && output->options.format != FORMAT_HTML)
         *text = shortened(*text);
 }
@@ -109,7 +109,7 @@ void output_document(const struct output *output, struct document *document)
 static void clean_json(const struct output *output, json_t *json)
 {
     if (json_is_string(json)) {
-        const char *text = redacted(output, json_string_value(json));
+        const char *text = output_redacted(output, json_string_value(json));
         json_string_set(json, utf8_is_valid(text) ? text : escape_for_terminal(text));
     }
     size_t index;

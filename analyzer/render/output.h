@@ -33,6 +33,9 @@ struct output *output_open(const struct output_options *options, FILE *stream);
 /* With --redact, also hides what is private in `trace`, which need not outlive the call. */
 void output_protect(struct output *output, const struct trace *trace);
 
+/* For text from a trace that goes into a message on stderr. */
+const char *output_redacted(const struct output *output, const char *text);
+
 /* For every format but JSON. The document is used up. */
 void output_document(const struct output *output, struct document *document);
 

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "trace/torch.h"
 
 struct slicer {
     const struct trace *whole;
@@ -50,28 +50,22 @@ static struct trace *slice_of(struct slicer *slicer, int process_id)
     return slice;
 }
 
-static bool has_imported(const struct trace *slice, const struct framework *framework)
+static bool has_imported(const struct trace *slice, const struct trace *whole,
+                         const struct framework *framework)
 {
     list_each (python, &slice->pythons)
-        list_each (module, &python->modules)
-            if (path_is_inside(module->file, framework->directory))
-                return true;
+        if (trace_imported(whole, python->process, framework->name) == framework)
+            return true;
     return false;
 }
 
-/* The trace says which copies of a framework were imported, but not by whom. That matters only
- * where there are several; a path through a link would not be recognized. */
 static void keep_own_frameworks(struct trace *slice, const struct trace *whole)
 {
     slice->frameworks = (framework_list){0};
     list_each (framework, &whole->frameworks) {
-        bool is_anothers = false;
-        list_each (other, &whole->frameworks)
-            is_anothers |= other != framework && text_equal(other->name, framework->name) &&
-                           has_imported(slice, other) && !has_imported(slice, framework);
         struct framework *own = NEW(struct framework);
         *own = *framework;
-        own->imported &= !is_anothers;
+        own->imported &= has_imported(slice, whole, framework);
         list_push(&slice->frameworks, own);
     }
 }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "render/findings.h"
 #include "render/phrases.h"
 #include "render/rank_slices.h"
 #include "render/redact.h"
@@ -55,7 +56,7 @@ static void set_verdict(struct report *report, const struct merged_report *merge
         list_push(&sentences, odd_rank);
     } else if (verdict->kind == VERDICT_FOUND) {
         list_push(&sentences, phrase_sentence(verdict->sentence));
-        tone = tone_of_severity(report->findings.items[0]->severity);
+        tone = finding_tone(report->findings.items[0]);
     } else if (verdict->kind == VERDICT_UNEXPLAINED) {
         list_push(&sentences, verdict->sentence);
         tone = TONE_BAD;

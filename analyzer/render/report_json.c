@@ -8,10 +8,6 @@
 #include "render/redact.h"
 #include "rules/outcome.h"
 
-enum {
-    JSON_SCHEMA = 1
-};
-
 struct json_report json_report_create(void)
 {
     // clang-format off
@@ -127,12 +123,7 @@ static void add_library(struct json_report *report, const struct trace *trace,
     json_t *row = find_row(report, "libraries", key);
     if (!row)
         row = add_row(report, "libraries", key, json_library(trace, library));
-    struct map seen = {0};
-    list_each (load, &library->loads) {
-        const struct process *process = trace_process(trace, load->process);
-        if (process && map_add(&seen, text_format("%d", process->pid)))
-            json_array_append_new(json_object_get(row, "pids"), json_integer(process->pid));
-    }
+    json_library_add_pids(row, trace, library);
 }
 
 static void add_files(struct json_report *report, const struct trace *trace)

@@ -6,10 +6,6 @@
 #include "render/output.h"
 #include "rules/verdict.h"
 
-enum {
-    SCREEN_LINES = 40
-};
-
 struct report {
     const struct trace *trace;
     const struct output *output;
@@ -48,9 +44,3 @@ void report_add_charts(struct report *report);
 const char *report_odd_rank_sentence(const struct job *job);
 void report_add_ranks(struct report *report, const struct job *job);
 json_t *report_ranks_json(const struct job *job);
-
-/* The rows that say what a finding rests on and how to fix it. */
-void section_add_finding(struct section *section, const struct finding *finding, bool verbose);
-enum tone tone_of_severity(enum severity severity);
-/* Says why a trace is incomplete. The first reason is shown however little room there is. */
-void section_add_gaps(struct section *section, const gap_list *gaps, bool verbose);
