@@ -59,7 +59,8 @@ static const char *parse_finding_id(const char *id)
         return id;
     const char *nearest = text_nearest(id, &ids);
     if (nearest)
-        command_misused(&check_command, "no finding has the id '%s'. Did you mean %s?", id, nearest);
+        command_misused(&check_command, "no finding has the id '%s'. Did you mean %s?", id,
+                        nearest);
     command_misused(&check_command, "no finding has the id '%s': the ids are %s", id,
                     text_join(&ids, ", "));
 }

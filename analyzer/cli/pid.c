@@ -10,8 +10,6 @@
 #include "facts/gather.h"
 #include "render/report.h"
 
-#pragma weak report_print
-
 static int run(int argc, char **argv)
 {
     struct output_options output = {0};

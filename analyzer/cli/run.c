@@ -15,8 +15,6 @@
 #include "cli/help.h"
 #include "render/report.h"
 
-#pragma weak report_print
-
 enum {
     OPTION_NO_AUDIT = OPTION_FIRST_OWN
 };
@@ -72,8 +70,7 @@ static void finish_and_report(struct trace *trace, const struct run_options *opt
     /* In one write, so that the reports of several ranks do not interleave. */
     static char held[1 << 16];
     setvbuf(stderr, held, _IOFBF, sizeof held);
-    if (report_print)
-        report_print(trace, &options->output, stderr);
+    report_print(trace, &options->output, stderr);
     fflush(stderr);
 }
 

@@ -7,7 +7,6 @@
 #include "render/phrases.h"
 
 enum {
-    SCREEN_LINES = 40,
     PROBLEMS_SHOWN_FIRST = 5,
 };
 

@@ -14,9 +14,10 @@ enum {
 static void add_escaped(struct buffer *page, const char *word)
 {
     for (const char *at = word; *at; at++) {
-        bool inside_word = at > word && isalnum((unsigned char)at[-1]) &&
-                           isalnum((unsigned char)at[1]);
-        bool starts_link = (*at == ':' && at[1] == '/') || (*at == '(' && at > word && at[-1] == ']');
+        bool inside_word =
+            at > word && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
+        bool starts_link =
+            (*at == ':' && at[1] == '/') || (*at == '(' && at > word && at[-1] == ']');
         if (*at == '<' || *at == '>' || *at == '&')
             buffer_add(page, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
         else if (strchr("\\`*[]|~#$@", *at) || (*at == '_' && !inside_word) || starts_link)

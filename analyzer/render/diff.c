@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "render/differences.h"
+#include "render/findings.h"
 #include "render/json_values.h"
 #include "render/phrases.h"
-#include "render/findings.h"
 #include "render/wording.h"
 #include "rules/outcome.h"
 
@@ -31,7 +31,8 @@ static int side_with(const struct difference *difference)
     return difference->sides[0].present ? 0 : 1;
 }
 
-static const struct finding *finding_of(const struct diff *diff, const struct difference *difference)
+static const struct finding *finding_of(const struct diff *diff,
+                                        const struct difference *difference)
 {
     list_each (finding, &diff->sides[side_with(difference)].findings)
         if (text_equal(finding->id, difference->subject))
@@ -69,9 +70,10 @@ static void set_verdict(struct diff *diff)
 {
     const struct difference *leading = leading_difference(diff);
     bool incomplete = diff->sides[0].trace->gaps.count || diff->sides[1].trace->gaps.count;
-    const char *sentence = leading      ? phrase_sentence(sentence_for(diff, leading))
-                           : incomplete ? "No difference was seen."
-                                        : "No difference: both runs loaded the same and ended alike.";
+    const char *sentence = leading ? phrase_sentence(sentence_for(diff, leading))
+                           : incomplete
+                               ? "No difference was seen."
+                               : "No difference: both runs loaded the same and ended alike.";
     document_set_verdict(&diff->document, leading || incomplete ? TONE_WARNING : TONE_GOOD, "%s%s",
                          sentence, incomplete ? " A trace is incomplete." : "");
 }
@@ -101,7 +103,8 @@ static void add_findings(struct diff *diff)
         const char *title = text_format("In %s, %s", diff->sides[side_with(difference)].name,
                                         finding_heading(finding));
         document_add_finding(&diff->document, title, finding,
-                             difference == leading ? PRIORITY_HIGH : PRIORITY_NORMAL, diff->verbose);
+                             difference == leading ? PRIORITY_HIGH : PRIORITY_NORMAL,
+                             diff->verbose);
     }
 }
 
@@ -126,7 +129,8 @@ static void add_changes(struct diff *diff, const char *title, enum weight from, 
     list_each (difference, &diff->differences) {
         if (difference->weight < from || difference->weight > to)
             continue;
-        section->priority = section->blocks.count < MOST_BRIEF_CHANGES ? PRIORITY_HIGH : PRIORITY_LOW;
+        section->priority =
+            section->blocks.count < MOST_BRIEF_CHANGES ? PRIORITY_HIGH : PRIORITY_LOW;
         add_change(diff, section, difference);
     }
 }
@@ -159,16 +163,16 @@ bool diff_print(const struct trace *first, const struct trace *second, const str
         .verbose = output->options.verbose,
         .document.line_limit = SCREEN_LINES,
     };
-    diff.differences = differences_between(profile_of(first, &diff.sides[0].findings),
-                                           profile_of(second, &diff.sides[1].findings),
-                                           COMPARE_PORTABLY);
+    diff.differences =
+        differences_between(profile_of(first, &diff.sides[0].findings),
+                            profile_of(second, &diff.sides[1].findings), COMPARE_PORTABLY);
     set_verdict(&diff);
     if (output->options.format == FORMAT_JSON) {
-        output_json(output, JSON_OBJECT({"schema", json_integer(JSON_SCHEMA)},
-                                        {"verdict", json_text(diff.document.verdict)},
-                                        {"a", side_json(&diff.sides[0])},
-                                        {"b", side_json(&diff.sides[1])},
-                                        {"differences", differences_json(&diff.differences, "a", "b")}));
+        output_json(output,
+                    JSON_OBJECT({"schema", json_integer(JSON_SCHEMA)},
+                                {"verdict", json_text(diff.document.verdict)},
+                                {"a", side_json(&diff.sides[0])}, {"b", side_json(&diff.sides[1])},
+                                {"differences", differences_json(&diff.differences, "a", "b")}));
         return diff.differences.count > 0;
     }
     add_runs(&diff);

@@ -17,7 +17,7 @@ enum weight {
 
 struct difference_side {
     bool present;
-    const char *shown; /* "not loaded" and the like where it is absent */
+    const char *shown;  /* "not loaded" and the like where it is absent */
     const char *detail; /* may be NULL */
 };
 

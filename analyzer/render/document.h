@@ -92,7 +92,8 @@ void document_set_verdict(struct document *document, enum tone tone, const char 
 struct section *document_add_section(struct document *document, const char *title);
 
 struct block *section_add_block(struct section *section, enum block_kind kind, const char *label);
-PRINTF_LIKE(2) struct block *section_add_paragraph(struct section *section, const char *format, ...);
+PRINTF_LIKE(2)
+struct block *section_add_paragraph(struct section *section, const char *format, ...);
 PRINTF_LIKE(3)
 struct block *section_add_row(struct section *section, const char *label, const char *format, ...);
 /* `label` may be NULL in these two. */

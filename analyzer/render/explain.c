@@ -99,7 +99,8 @@ static void add_rivals(struct section *section, const struct trace *trace,
     const struct replay *replay = library->load->own_copy;
     if (!replay || !replay->path || !replay->entries.count)
         return;
-    bool drops = replay->change == CHANGE_DROP_LIBRARY_PATH || replay->change == CHANGE_DROP_PRELOAD;
+    bool drops =
+        replay->change == CHANGE_DROP_LIBRARY_PATH || replay->change == CHANGE_DROP_PRELOAD;
     section_add_row(section, "What if", "%s %s in %s, %s would load (inferred).",
                     drops ? "Without" : "With", phrase_list(&replay->entries, SIZE_MAX),
                     replay_variable(replay), replay->path);
@@ -118,7 +119,8 @@ void explain_library(struct section *section, const struct trace *trace,
     if (file->package || file->toolkit)
         section_add_row(section, "Owner", "%s", wording_owner(trace, file));
     else
-        section_add_row(section, "Owner", "%s", text_or(file->owner_problem, "no package lists it"));
+        section_add_row(section, "Owner", "%s",
+                        text_or(file->owner_problem, "no package lists it"));
     add_request(section, trace, library->load);
     section_add_row(section, "Found by", "%s", wording_found_by(trace, library->load));
     add_trail(section, library->load, verbose);

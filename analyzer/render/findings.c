@@ -20,7 +20,8 @@ enum tone finding_tone(const struct finding *finding)
 
 const char *finding_heading(const struct finding *finding)
 {
-    return text_format("%s: %s [%s]", severity_name(finding->severity), finding->title, finding->id);
+    return text_format("%s: %s [%s]", severity_name(finding->severity), finding->title,
+                       finding->id);
 }
 
 void section_add_lines(struct section *section, const char *label, const string_list *lines)

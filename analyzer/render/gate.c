@@ -62,10 +62,11 @@ struct gate *gate_create(const struct gate_terms *terms, struct output *output)
         gate,
         (struct check){.name = "findings", .required = limit, .label = "found", .if_none = limit});
     gate->completeness = add_check(
-        gate, (struct check){.name = "complete",
-                             .required = "a complete trace, since an incomplete one proves no absence",
-                             .label = "found",
-                             .if_none = "nothing is missing from the trace"});
+        gate,
+        (struct check){.name = "complete",
+                       .required = "a complete trace, since an incomplete one proves no absence",
+                       .label = "found",
+                       .if_none = "nothing is missing from the trace"});
     return gate;
 }
 
@@ -96,7 +97,8 @@ static void check_findings(struct gate *gate, const struct trace *trace)
         if (finding->severity == SEVERITY_NOTE)
             continue;
         bool is_ignored = strings_contain(&gate->terms->ignored_ids, finding->id);
-        const char *text = text_format("%s%s", is_ignored ? "ignored " : "", finding_heading(finding));
+        const char *text =
+            text_format("%s%s", is_ignored ? "ignored " : "", finding_heading(finding));
         add_sighting(gate, gate->severity, trace, text,
                      !is_ignored && finding->severity >= gate->terms->fail_on);
     }
@@ -120,7 +122,8 @@ void gate_add(struct gate *gate, const struct trace *trace)
     }
     check_findings(gate, trace);
     list_each (gap, &trace->gaps)
-        add_sighting(gate, gate->completeness, trace, text_format("incomplete: %s", gap->detail), true);
+        add_sighting(gate, gate->completeness, trace, text_format("incomplete: %s", gap->detail),
+                     true);
     gate->trace_count++;
 }
 
@@ -153,7 +156,8 @@ static void add_results(const struct gate *gate, struct document *document)
     list_each (check, &gate->checks) {
         if (!check->first_failure)
             continue;
-        struct section *section = document_add_section(document, text_format("FAIL %s", check->name));
+        struct section *section =
+            document_add_section(document, text_format("FAIL %s", check->name));
         section->tone = TONE_BAD;
         section_add_row(section, "required", "%s", check->required);
         add_sightings(gate, section, check, true, check->label);

@@ -69,7 +69,7 @@ void job_add(struct job *job, const struct trace *trace, const finding_list *fin
     }
     list_each (slice, &slices) {
         struct pool *scratch = pool_create(), *callers_pool = pool_use(scratch);
-        finding_list own_findings = rules_diagnose(slice);
+        finding_list own_findings = rank_slice_findings(slice, findings);
         add_rank(job, slice, &own_findings, slice->run.rank);
         pool_use(callers_pool);
         pool_destroy(scratch);
@@ -118,7 +118,8 @@ void job_finish(struct job *job)
     }
     list_each (group, &job->groups)
         if (usual && group != usual)
-            group->differences = differences_between(group->profile, usual->profile, COMPARE_EXACTLY);
+            group->differences =
+                differences_between(group->profile, usual->profile, COMPARE_EXACTLY);
     list_sort(&job->groups, oddest_first);
 }
 

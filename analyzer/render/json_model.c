@@ -11,7 +11,8 @@ static json_t *json_enum(const struct enum_names *names, unsigned value)
 static json_t *json_copy_of(const struct trace *trace, const char *path)
 {
     const struct file *file = trace_file(trace, path);
-    return JSON_OBJECT({"path", json_text(path)}, {"version", json_text(file ? file->version : NULL)},
+    return JSON_OBJECT({"path", json_text(path)},
+                       {"version", json_text(file ? file->version : NULL)},
                        {"origin", file ? json_enum(&origin_names, file->origin) : json_null()});
 }
 

@@ -26,7 +26,8 @@ library_list libraries_of(const struct trace *trace)
     list_each (load, &trace->loads) {
         if (load->failed || !load->path)
             continue;
-        const char *key = text_format("%d %d %s", load->found_by, load->found_by_observed, load->path);
+        const char *key =
+            text_format("%d %d %s", load->found_by, load->found_by_observed, load->path);
         struct library *library = map_get(&by_reason, key);
         if (!library) {
             library = NEW(struct library);

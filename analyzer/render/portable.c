@@ -42,7 +42,8 @@ const char *portable_names(const struct trace *trace, const char *path)
     return text_join(&names, "/");
 }
 
-/* A system's own folders are the same everywhere, and a library inside one is not "the project's". */
+/* A system's own folders are the same everywhere, and a library inside one is not "the project's".
+ */
 static const char *within(const char *path, const char *prefix, const char *alias)
 {
     bool is_system = text_matches_any(prefix, "/ /usr /usr/local /opt");

@@ -101,22 +101,24 @@ static void add_library(struct profile *profile, const struct trace *trace,
     const char *path = portable_names(trace, file->path), *source = source_shown(trace, file);
     bool is_made_up = !text_equal(path, file->path) && !file->component;
     const char *identity = identity_of(trace, file, is_made_up && file->state != FILE_PRESENT);
-    const char *key = library_key(trace, file->component ? text_or(file->soname, path) : file->path);
+    const char *key =
+        library_key(trace, file->component ? text_or(file->soname, path) : file->path);
     const char *label = file->component || !text_contains(key, "/") ? library_label(file) : key;
-    add_aspect(profile,
-               (struct aspect){
-                   .kind = file->component ? ASPECT_CUDA_LIBRARY : ASPECT_LIBRARY,
-                   .key = key,
-                   .subject = file->component && library_is_private_copy(file->path)
-                                  ? text_format("%s (private)", label)
-                                  : label,
-                   .exact = text_format("%s %s", identity, path),
-                   .portable = text_format("%s %s", identity, portable_path(trace, file->path)),
-                   .shown = file->version ? text_format("%s from %s", file->version, source) : source,
-                   .detail = text_format("%s, %" PRId64 " bytes, found by %s", file->path,
-                                         file->size, wording_found_by(trace, library->load)),
-                   .package = package && !file->component ? package->name : NULL,
-               });
+    add_aspect(
+        profile,
+        (struct aspect){
+            .kind = file->component ? ASPECT_CUDA_LIBRARY : ASPECT_LIBRARY,
+            .key = key,
+            .subject = file->component && library_is_private_copy(file->path)
+                           ? text_format("%s (private)", label)
+                           : label,
+            .exact = text_format("%s %s", identity, path),
+            .portable = text_format("%s %s", identity, portable_path(trace, file->path)),
+            .shown = file->version ? text_format("%s from %s", file->version, source) : source,
+            .detail = text_format("%s, %" PRId64 " bytes, found by %s", file->path, file->size,
+                                  wording_found_by(trace, library->load)),
+            .package = package && !file->component ? package->name : NULL,
+        });
 }
 
 static void add_libraries(struct profile *profile, const struct trace *trace)
@@ -145,14 +147,15 @@ static void add_framework(struct profile *profile, const struct trace *trace,
     const char *shown = text_format("%s%s", text_or(framework->version, "unknown version"),
                                     build ? text_format(" (%s)", build) : "");
     const char *directory = text_or(framework->directory, "");
-    add_aspect(profile, (struct aspect){
-                            .kind = ASPECT_FRAMEWORK,
-                            .subject = framework->name,
-                            .exact = text_format("%s %s", shown, portable_names(trace, directory)),
-                            .portable = text_format("%s %s", shown, portable_path(trace, directory)),
-                            .shown = shown,
-                            .detail = framework->directory,
-                        });
+    add_aspect(profile,
+               (struct aspect){
+                   .kind = ASPECT_FRAMEWORK,
+                   .subject = framework->name,
+                   .exact = text_format("%s %s", shown, portable_names(trace, directory)),
+                   .portable = text_format("%s %s", shown, portable_path(trace, directory)),
+                   .shown = shown,
+                   .detail = framework->directory,
+               });
 }
 
 static void add_python(struct profile *profile, const struct trace *trace)

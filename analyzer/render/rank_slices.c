@@ -112,3 +112,22 @@ rank_slice_list rank_slices_of(const struct trace *trace)
     }
     return slicer.slices;
 }
+
+static bool has_same_failure(const struct trace *slice, const struct finding *finding)
+{
+    const struct load *cited = list_first(&finding->cited_loads);
+    list_each (load, &slice->loads)
+        if (cited && load->failed && text_equal(load->name, cited->name) &&
+            text_equal(load->error, cited->error))
+            return true;
+    return false;
+}
+
+finding_list rank_slice_findings(const struct trace *slice, const finding_list *findings)
+{
+    finding_list own = {0};
+    list_each (finding, findings)
+        if (has_same_failure(slice, finding))
+            list_push(&own, finding);
+    return own;
+}

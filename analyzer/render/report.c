@@ -63,14 +63,14 @@ static void set_verdict(struct report *report, const struct merged_report *merge
     } else {
         bool is_healthy = verdict->kind == VERDICT_HEALTHY;
         list_push(&sentences, runtime);
-        list_push(&sentences, is_healthy ? healthy_sentence(report, incomplete) : verdict->sentence);
+        list_push(&sentences,
+                  is_healthy ? healthy_sentence(report, incomplete) : verdict->sentence);
         tone = is_healthy && !incomplete ? TONE_GOOD : TONE_WARNING;
     }
     const struct job *job = merged->job;
     if (!odd_rank && job->rank_count > 1)
-        list_push(&sentences,
-                  text_format("All %zu %s loaded the same.", job->rank_count,
-                              job_telling_rank(job)->number.known ? "ranks" : "runs"));
+        list_push(&sentences, text_format("All %zu %s loaded the same.", job->rank_count,
+                                          job_telling_rank(job)->number.known ? "ranks" : "runs"));
     if (incomplete)
         list_push(&sentences, "The trace is incomplete.");
     document_set_verdict(&report->document, tone, "%s", text_join(&sentences, " "));

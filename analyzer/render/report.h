@@ -13,6 +13,7 @@ struct merged_report *merged_report_create(const struct output_options *options,
 void merged_report_add(struct merged_report *merged, const struct trace *trace);
 void merged_report_add_unread(struct merged_report *merged, const char *problem);
 
-/* Ends the adding, and names the trace whose story the report is to tell: NULL if none was added. */
+/* Ends the adding, and names the trace whose story the report is to tell: NULL if none was added.
+ */
 const char *merged_report_choose(struct merged_report *merged);
 void merged_report_print(struct merged_report *merged, const struct trace *chosen);

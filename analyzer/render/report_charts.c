@@ -77,8 +77,8 @@ static void add_load(struct graph *graph, const struct report *report, const str
     const char *version = file && file->version ? text_format("%s, ", file->version) : "";
     struct chart_item item = {
         .label = path_name(text_or(load->name, load->path)),
-        .detail = failed ? "did not load"
-                         : text_format("%s%s", version, wording_found_by(trace, load)),
+        .detail =
+            failed ? "did not load" : text_format("%s%s", version, wording_found_by(trace, load)),
         .group = failed ? "failed" : origin_group(trace, load->path),
     };
     bool matters = failed || (file && file->component) || library_framework(load->path);

@@ -135,10 +135,10 @@ static const char *describe_outcome(const struct gpu_module *module)
     case OUTCOME_JIT_CACHED:
         return text_format("cached JIT from %s PTX", chosen);
     case OUTCOME_FAILED:
-        return text_format(
-            "failed%s%s; holds %s", module->result.known ? " with " : "",
-            module->result.known ? driver_result_text(module->result.value) : "",
-            module->images.count ? text_join(&module->images, " ") : "no known image");
+        return text_format("failed%s%s; holds %s", module->result.known ? " with " : "",
+                           module->result.known ? driver_result_text(module->result.value) : "",
+                           module->images.count ? text_join(&module->images, " ")
+                                                : "no known image");
     case OUTCOME_UNUSED:
         break;
     }

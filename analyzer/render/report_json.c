@@ -161,7 +161,8 @@ static void add_gpu_side(struct json_report *report, const struct trace *trace)
 {
     const json_t *older = json_object_get(report->root, "driver");
     bool older_failed = json_integer_value(json_object_get(older, "init_result")) != 0;
-    if (trace->driver && (json_is_null(older) || (!older_failed && trace->driver->init_result.value)))
+    if (trace->driver &&
+        (json_is_null(older) || (!older_failed && trace->driver->init_result.value)))
         json_object_set_new(report->root, "driver", json_driver(trace->driver));
     list_each (gpu, &trace->gpus) {
         const char *name = text_or(gpu->name, ""), *host = text_or(trace->run.host, "");

@@ -97,8 +97,8 @@ void report_add_cuda_libraries(struct report *report)
         /* A run deletes its temporary libraries as a matter of course. */
         if (is_gone && !file->component && !library->repeats &&
             report->trace->run.kind == RUN_SNAPSHOT)
-            section_add_paragraph(section, "%s was %s.", file->path, wording_state(file))
-                ->tone = TONE_WARNING;
+            section_add_paragraph(section, "%s was %s.", file->path, wording_state(file))->tone =
+                TONE_WARNING;
     }
 }
 

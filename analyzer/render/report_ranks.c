@@ -13,7 +13,7 @@ enum {
 static const struct difference *telling_difference(const struct rank_group *group)
 {
     list_each (difference, &group->differences)
-        if (difference->weight == WEIGHT_CONFLICT || difference->weight == WEIGHT_FAILURE)
+        if (difference->weight == WEIGHT_CONFLICT)
             return difference;
     return list_first(&group->differences);
 }
@@ -68,8 +68,9 @@ static void add_group(struct report *report, const struct rank_group *group, boo
     string_list lines = {0};
     const struct difference *telling = telling_difference(group);
     list_each (difference, &group->differences) {
-        bool repeats_presence = difference->weight == WEIGHT_PRESENCE && difference_index &&
-                                group->differences.items[difference_index - 1]->weight == WEIGHT_PRESENCE;
+        bool repeats_presence =
+            difference->weight == WEIGHT_PRESENCE && difference_index &&
+            group->differences.items[difference_index - 1]->weight == WEIGHT_PRESENCE;
         if (repeats_presence)
             continue;
         list_push(&lines, describe(group, difference));

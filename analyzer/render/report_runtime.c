@@ -63,7 +63,8 @@ static const char *source_of(const struct trace *trace, const struct file *file)
 {
     const struct package *package = trace_package(trace, file->package);
     const char *environment = file->environment ? wording_environment(trace, file->environment)
-                                                : package ? package->root : NULL;
+                              : package         ? package->root
+                                                : NULL;
     if (file->origin == ORIGIN_CONDA && environment)
         return text_starts_with(environment, "/") ? text_format("conda env %s", environment)
                                                   : environment;
@@ -119,8 +120,8 @@ static const char *other_runtimes(const struct report *report, const struct libr
 {
     size_t count = 0;
     list_each (library, &report->cuda)
-        count += text_equal(library->file->component, "cudart") &&
-                 library->file != runtime->file && !library_is_private_copy(library->file->path);
+        count += text_equal(library->file->component, "cudart") && library->file != runtime->file &&
+                 !library_is_private_copy(library->file->path);
     return count ? text_format(", and %s", phrase_count(count, "other copy")) : "";
 }
 

@@ -48,8 +48,8 @@ static void add_toolkit(struct unused_places *places, const struct toolkit *tool
 {
     struct unused *unused = place_named(places, toolkit->root);
     unused->toolkit = toolkit;
-    list_push(&unused->contents, toolkit->version ? text_format("CUDA %s", toolkit->version)
-                                                  : "the CUDA toolkit");
+    list_push(&unused->contents,
+              toolkit->version ? text_format("CUDA %s", toolkit->version) : "the CUDA toolkit");
     if (toolkit->cudnn_version)
         list_push(&unused->contents, with_version("cuDNN", toolkit->cudnn_version));
 }
@@ -106,8 +106,8 @@ static const char *why_packages_win(const struct trace *trace, const struct libr
     enum origin origin = winner->file->origin;
     if (origin != ORIGIN_CONDA && origin != ORIGIN_PIP)
         return NULL;
-    const char *lead = text_format("%s brought its own CUDA libraries",
-                                   enum_name(&origin_names, origin));
+    const char *lead =
+        text_format("%s brought its own CUDA libraries", enum_name(&origin_names, origin));
     const char *caller = wording_python_caller(trace, winner->load);
     if (winner->load->found_by == FOUND_BY_RPATH)
         return text_format("%s, and their folder is written into the files that need them (RPATH). "
@@ -131,10 +131,10 @@ void report_add_unused(struct report *report)
     struct section *section = document_add_section(&report->document, NULL);
     struct unused_places places = find_unused(report);
     list_each (unused, &places.list) {
-        struct block *row = section_add_row(
-            section, unused_index ? "" : "Not used", "%s in %s. %s",
-            phrase_list(&unused->contents, report->verbose ? SIZE_MAX : MOST_NAMED), unused->place,
-            reason_for(report->trace, unused));
+        struct block *row =
+            section_add_row(section, unused_index ? "" : "Not used", "%s in %s. %s",
+                            phrase_list(&unused->contents, report->verbose ? SIZE_MAX : MOST_NAMED),
+                            unused->place, reason_for(report->trace, unused));
         row->priority = unused_index < MOST_BRIEF_PLACES ? PRIORITY_NORMAL : PRIORITY_LOW;
     }
     const struct library *runtime = report_runtime(report);

@@ -25,9 +25,12 @@ struct relation {
 
 /* A longer sign comes before the one that it starts with. */
 static const struct relation relations[] = {
-    {">=", false, true, true, "", " or later"},   {"<=", true, true, false, "", " or earlier"},
-    {"==", false, true, false, "", ""},           {"!=", true, false, true, "other than ", ""},
-    {">", false, false, true, "later than ", ""}, {"<", true, false, false, "earlier than ", ""},
+    {">=", false, true, true, "", " or later"},
+    {"<=", true, true, false, "", " or earlier"},
+    {"==", false, true, false, "", ""},
+    {"!=", true, false, true, "other than ", ""},
+    {">", false, false, true, "later than ", ""},
+    {"<", true, false, false, "earlier than ", ""},
     {"=", false, true, false, "", ""},
 };
 
@@ -119,7 +122,8 @@ static bool version_meets(const char *version, const struct requirement *require
 {
     const struct relation *relation = requirement->relation;
     for (int index = 0; version_part(requirement->version, index) >= 0; index++) {
-        long loaded = version_part(version, index), wanted = version_part(requirement->version, index);
+        long loaded = version_part(version, index),
+             wanted = version_part(requirement->version, index);
         if (loaded < 0)
             return index > 0 && wanted == 0 && relation->equal && relation->greater &&
                    version_part(requirement->version, index + 1) < 0;
@@ -153,10 +157,12 @@ static const char *describe_absence(const struct trace *trace, const library_lis
 {
     list_each (load, &trace->loads)
         if (load->failed && load_is_named(trace, load, name))
-            return text_format("none: it failed to load (%s)", text_or(load_error(load), "not found"));
+            return text_format("none: it failed to load (%s)",
+                               text_or(load_error(load), "not found"));
     list_each (library, libraries)
         if (library_is_named(library->file, name))
-            return text_format("only a private copy, which does not count: %s", library->file->path);
+            return text_format("only a private copy, which does not count: %s",
+                               library->file->path);
     file_list holders = libraries_with_static_runtime(trace, libraries);
     if (text_matches_any(name, "cudart libcudart*") && holders.count)
         return text_format("no shared copy; version %s is linked statically into %s",
@@ -189,7 +195,8 @@ static struct judgement judge_libraries(const struct requirement *requirement,
 
 static bool fell_back_to_ptx(const struct gpu_module *module)
 {
-    bool tried_ptx = module->outcome == OUTCOME_FAILED && text_starts_with(module->chosen, "compute_");
+    bool tried_ptx =
+        module->outcome == OUTCOME_FAILED && text_starts_with(module->chosen, "compute_");
     return !module->made_at_run_time &&
            (module->outcome == OUTCOME_JIT || module->outcome == OUTCOME_JIT_CACHED || tried_ptx);
 }
@@ -206,8 +213,8 @@ static struct judgement judge_jit(const struct trace *trace)
             list_push(&judgement.failing, line);
     }
     if (!judgement.failing.count)
-        list_push(&judgement.meeting,
-                  trace->gpu_modules.count ? "no fatbin fell back to PTX" : "no GPU code was loaded");
+        list_push(&judgement.meeting, trace->gpu_modules.count ? "no fatbin fell back to PTX"
+                                                               : "no GPU code was loaded");
     return judgement;
 }
 

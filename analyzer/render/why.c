@@ -3,10 +3,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "render/explain.h"
+#include "render/findings.h"
 #include "render/json_model.h"
 #include "render/json_values.h"
 #include "render/phrases.h"
-#include "render/findings.h"
 #include "render/wording.h"
 #include "trace/components.h"
 
@@ -163,7 +163,8 @@ static void add_body(struct document *document, const struct answer *answer, boo
     add_failures(document, answer, verbose);
     list_each (finding, &answer->findings)
         if (finding_is_about(finding, answer))
-            document_add_finding(document, finding_heading(finding), finding, PRIORITY_NORMAL, verbose);
+            document_add_finding(document, finding_heading(finding), finding, PRIORITY_NORMAL,
+                                 verbose);
     add_context(document, answer);
 }
 

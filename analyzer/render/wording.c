@@ -110,7 +110,8 @@ const char *wording_loss(const struct trace *trace, const struct load *winner,
                          const struct rival *rival)
 {
     const char *rule = wording_rule(winner->found_by, winner->tag_owner);
-    const struct file *file = trace_file(trace, rival->path), *won = trace_file(trace, winner->path);
+    const struct file *file = trace_file(trace, rival->path),
+                      *won = trace_file(trace, winner->path);
     const char *caller = wording_python_caller(trace, winner);
     switch (rival->loss) {
     case LOST_SEARCHED_LATER:
