@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "facts/copies.h"
 #include "facts/describe.h"
+#include "facts/driver.h"
 #include "facts/environments.h"
 #include "facts/frameworks.h"
 #include "facts/search.h"
@@ -18,6 +19,7 @@ static const struct {
     {"reading the loaded files", describe_loaded_files},
     {"reading the frameworks", frameworks_gather},
     {"looking for other copies", copies_add_rivals},
+    {"reading the driver", driver_gather},
     {"following the loader's search", search_explain},
 };
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "base/version.h"
 
 /* The meanings are those of CUresult in cuda.h. */
 static const struct {
@@ -41,6 +42,12 @@ const char *driver_result_text(int64_t result)
     return text_format("%" PRId64, result);
 }
 
+bool driver_has_switch(const struct driver *driver, const char *variable)
+{
+    const char *value = driver ? variables_get(&driver->settings, variable) : NULL;
+    return version_part(value, 0) > 0;
+}
+
 bool gpu_host_has_gpu(const struct gpu_host *host)
 {
     if (!host)
@@ -48,7 +55,10 @@ bool gpu_host_has_gpu(const struct gpu_host *host)
     /* WSL has /dev/dxg for a GPU of any make, but a libcuda only for NVIDIA's. */
     if (host->wsl)
         return host->installed_copies.count > 0 && host->device_nodes.count > 0;
-    return host->kernel_version || host->device_nodes.count > 0 || host->pci_gpus > 0;
+    list_each (node, &host->device_nodes)
+        if (!text_matches_any(node, "/dev/nvidiactl /dev/nvidia-uvm")) /* these belong to no GPU */
+            return true;
+    return host->kernel_version || host->pci_gpus > 0;
 }
 
 // clang-format off
@@ -67,7 +77,9 @@ DEFINE_SCHEMA(driver,
     FIELD(driver, kernel_version),
     FIELD(driver, compat_branches),
     FIELD(driver, init_result),
-    FIELD(driver, init_caller));
+    FIELD(driver, init_caller),
+    LIST_FIELD(driver, settings, variable_schema),
+    FIELD(driver, better_copy));
 
 DEFINE_SCHEMA(gpu_host,
     FIELD(gpu_host, kernel_version),

@@ -1,7 +1,12 @@
 /* The driver, the GPUs, and the code that was loaded for them. */
 #pragma once
 
-#include "trace/schema.h"
+#include "trace/run.h"
+
+#define DRIVER_COMPONENT "cuda"
+#define WSL_FOLDER "/usr/lib/wsl"
+/* Less JIT than this in a process is not worth a word. */
+#define SLOW_JIT_NS INT64_C(1000000000)
 
 /* The driver's results that have a meaning here, with the numbers of CUresult in cuda.h. */
 enum driver_result {
@@ -42,8 +47,13 @@ struct driver {
     string_list compat_branches; /* the kernel modules that a compat copy accepts: "535" */
     struct optional init_result; /* unknown when cuInit was never called */
     const char *init_caller;     /* the file that called cuInit */
+    variable_list settings;      /* the CUDA_* variables that it reads, as they were at cuInit */
+    const char *better_copy;     /* real path: one that suits this machine, where this does not */
 };
 typedef LIST(struct driver) driver_list;
+
+/* Whether a variable such as CUDA_CACHE_DISABLE was on at cuInit. False for NULL. */
+bool driver_has_switch(const struct driver *driver, const char *variable);
 
 /* What the machine offers, whether or not the run loaded a driver. */
 struct gpu_host {
@@ -122,7 +132,7 @@ struct jit_cache {
     const char *directory; /* NULL when there is no home to put it in */
     bool disabled;
     bool writable;
-    struct optional size; /* bytes */
+    struct optional size; /* in bytes; measured only after slow JIT */
     int64_t limit;
 };
 

@@ -67,6 +67,25 @@ struct toolkit *trace_toolkit(const struct trace *trace, const char *root)
     return NULL;
 }
 
+driver_list trace_drivers(const struct trace *trace)
+{
+    driver_list drivers = {0};
+    if (trace->driver)
+        list_push(&drivers, trace->driver);
+    list_each (driver, &trace->other_drivers)
+        list_push(&drivers, driver);
+    return drivers;
+}
+
+struct driver *trace_driver(const struct trace *trace, const char *path)
+{
+    driver_list drivers = trace_drivers(trace);
+    list_each (driver, &drivers)
+        if (path && text_equal(driver->path, path))
+            return driver;
+    return NULL;
+}
+
 struct package *trace_owner(const struct trace *trace, const char *path)
 {
     const struct file *file = trace_file(trace, path);
@@ -85,6 +104,14 @@ struct process *trace_add_process(struct trace *trace)
     list_push(&trace->processes, process);
     process->id = (int)trace->processes.count;
     return process;
+}
+
+void trace_add_driver(struct trace *trace, struct driver *driver)
+{
+    if (trace->driver)
+        list_push(&trace->other_drivers, driver);
+    else
+        trace->driver = driver;
 }
 
 struct file *trace_add_file(struct trace *trace, const char *path)

@@ -22,7 +22,7 @@ struct trace {
     file_list files;
     toolkit_list toolkits;
     load_list loads;           /* in the order that they happened */
-    struct driver *driver;     /* one that failed, if any did; NULL when none loaded */
+    struct driver *driver;     /* one that started, if any did; NULL when none loaded */
     driver_list other_drivers; /* another copy, or another answer from cuInit */
     struct gpu_host *gpu_host; /* NULL when the run had nothing to do with CUDA */
     gpu_list gpus;
@@ -50,6 +50,10 @@ struct file *trace_file(const struct trace *trace, const char *path);
 struct package *trace_package(const struct trace *trace, const char *record);
 struct environment *trace_environment(const struct trace *trace, const char *prefix);
 struct toolkit *trace_toolkit(const struct trace *trace, const char *root);
+/* `driver`, then `other_drivers`. */
+driver_list trace_drivers(const struct trace *trace);
+/* The first of them that is the file at `path`. */
+struct driver *trace_driver(const struct trace *trace, const char *path);
 /* The package that installed the file at `path`. */
 struct package *trace_owner(const struct trace *trace, const char *path);
 
@@ -57,6 +61,7 @@ struct package *trace_owner(const struct trace *trace, const char *path);
 const char *trace_variable(const struct trace *trace, int process_id, const char *name);
 
 struct process *trace_add_process(struct trace *trace);
+void trace_add_driver(struct trace *trace, struct driver *driver);
 /* These two return the existing record when there is one. */
 struct file *trace_add_file(struct trace *trace, const char *path);
 struct package *trace_add_package(struct trace *trace, const char *record, const char *name);
