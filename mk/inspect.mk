@@ -1,0 +1,4 @@
+.PHONY: bench-inspect
+bench-inspect: all $(VENV)/bin/pytest
+	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
+		$(VENV)/bin/python tests/bench/inspect_bench.py

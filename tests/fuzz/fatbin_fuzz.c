@@ -1,0 +1,40 @@
+/* All of inspect but the disk: finding images, judging them, unpacking them and printing. */
+#include "inspect/present.h"
+#include "inspect/unpack.h"
+#include "tests/fuzz/fuzz.h"
+
+enum {
+    /* Larger images are valid, and would only slow the run. */
+    LARGEST_UNPACKED = 1 << 20
+};
+
+static void unpack(void *context, const struct fatbin_entry *entry)
+{
+    const struct elf_bytes *input = context;
+    require(entry->payload >= input->data &&
+            entry->stored_size <= input->size - (size_t)(entry->payload - input->data));
+    if (unpack_size(entry) > LARGEST_UNPACKED)
+        return;
+    struct pool *outer = pool_use(pool_create());
+    const char *error;
+    struct elf_bytes image = unpack_image(entry, &error);
+    require(image.data ? !error && image.size <= unpack_size(entry) : error != NULL);
+    pool_destroy(pool_use(outer));
+}
+
+static void fuzz_input(const uint8_t *data, size_t size)
+{
+    static const struct gpu_target targets[] = {{.sm = 90, .driver_cuda = "12.4"}, {.sm = 87}};
+    struct survey survey = {.target = size % 3 < 2 ? &targets[size % 3] : NULL, .files_read = 1};
+    struct elf_file *file = elf_open_bytes(data, size);
+    struct inventory *inventory = inventory_take(file, survey.target);
+    gpu_code_scan(file, &(struct gpu_code_visitor){unpack, NULL, &(struct elf_bytes){data, size}});
+    elf_close(file);
+
+    inventory->path = "/input";
+    list_push(&survey.files, inventory);
+    struct output_options options = {.format = FORMAT_TEXT};
+    const struct output *output = output_open(&options, discarding_stream());
+    output_json(output, survey_json(&survey));
+    output_document(output, survey_document(&survey, &options));
+}
