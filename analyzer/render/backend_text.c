@@ -11,6 +11,7 @@ enum {
     COLUMN_GAP = 2,
     INDENT = 2,
     OVERFLOW_INDENT = 4,
+    SQUEEZED_PERCENT = 75,
     LEAST_TEXT_WIDTH = 24, /* beside a label; with less, the text goes under it */
 };
 
@@ -94,54 +95,60 @@ static void lay_out_lines(struct page *page, struct passage *heading, const stru
     }
 }
 
-struct columns {
-    size_t *widths;
-    size_t fitting; /* the cells of the other columns go on lines of their own */
-};
-
-static struct columns measure_columns(const struct page *page, const struct table *table)
+static int compare_widths(const void *left, const void *right)
 {
-    struct columns columns = {pool_alloc_array(table->headers.count, sizeof(size_t)), 0};
-    size_t used = page->indent;
-    list_each (header, &table->headers) {
-        size_t width = terminal_width_of(header);
-        list_each (row, &table->rows)
-            width = MAX(width, terminal_width_of(row->cells.items[header_index]));
-        columns.widths[header_index] = width;
-        if (header_index == 0 || used + width <= page->terminal.width)
-            columns.fitting++;
-        used += width + COLUMN_GAP;
-    }
-    return columns;
+    size_t first = terminal_width_of(left), second = terminal_width_of(right);
+    return (first > second) - (first < second);
 }
 
-static const char *aligned_cells(const struct columns *columns, const string_list *cells)
+/* Where each column starts if that share of its cells is to fit, and last where the table ends. */
+static size_t *column_stops(const struct table *table, size_t percent)
 {
-    struct buffer line = {0};
-    for (size_t index = 0; index < columns->fitting; index++)
-        buffer_add(&line, terminal_pad(cells->items[index], columns->widths[index] + COLUMN_GAP));
-    while (line.size && line.data[line.size - 1] == ' ')
-        line.size--;
-    return buffer_text(&line);
+    size_t *stops = pool_alloc_array(table->headers.count + 1, sizeof *stops);
+    list_each (header, &table->headers) {
+        string_list cells = {0};
+        list_each (row, &table->rows)
+            list_push(&cells, row->cells.items[header_index]);
+        list_sort(&cells, compare_widths);
+        size_t width = terminal_width_of(cells.items[(cells.count - 1) * percent / 100]);
+        stops[header_index + 1] =
+            stops[header_index] + MAX(width, terminal_width_of(header)) + COLUMN_GAP;
+    }
+    return stops;
+}
+
+/* A long cell pushes the next ones along. Those that pass the edge go on lines of their own. */
+static void add_cells(const struct page *page, struct passage *passage, const size_t *stops,
+                      const string_list *cells, enum tone tone)
+{
+    const char *line = cells->items[0];
+    size_t index = 1;
+    for (; index < cells->count; index++) {
+        const char *cell = cells->items[index];
+        size_t start = MAX(stops[index], terminal_width_of(line) + COLUMN_GAP);
+        if (*cell && page->indent + start + terminal_width_of(cell) > page->terminal.width)
+            break;
+        line = *cell ? text_format("%s%s", terminal_pad(line, start), cell) : line;
+    }
+    add_line(passage, page->indent, terminal_paint(&page->terminal, line, tone, false));
+    for (; index < cells->count; index++)
+        if (*cells->items[index])
+            add_wrapped(page, passage, page->indent + OVERFLOW_INDENT, cells->items[index], tone,
+                        false);
 }
 
 static void lay_out_table(struct page *page, struct passage *heading, const struct block *block)
 {
     const struct table *table = &block->table;
-    struct columns columns = measure_columns(page, table);
+    const size_t *stops = column_stops(table, 100);
+    if (page->indent + stops[table->headers.count] - COLUMN_GAP > page->terminal.width)
+        stops = column_stops(table, SQUEEZED_PERCENT);
     struct passage *header = add_passage(page, heading, block->priority);
-    const char *titles = aligned_cells(&columns, &table->headers);
-    if (*titles)
-        add_line(header, page->indent, terminal_paint(&page->terminal, titles, TONE_QUIET, false));
-    list_each (row, &table->rows) {
-        struct passage *passage = add_passage(page, header, block->priority);
-        const char *line = aligned_cells(&columns, &row->cells);
-        add_line(passage, page->indent, terminal_paint(&page->terminal, line, row->tone, false));
-        for (size_t index = columns.fitting; index < row->cells.count; index++)
-            if (*row->cells.items[index])
-                add_wrapped(page, passage, page->indent + OVERFLOW_INDENT, row->cells.items[index],
-                            row->tone, false);
-    }
+    if (*text_join(&table->headers, ""))
+        add_cells(page, header, stops, &table->headers, TONE_QUIET);
+    list_each (row, &table->rows)
+        add_cells(page, add_passage(page, header, row->minor ? PRIORITY_LOW : block->priority),
+                  stops, &row->cells, row->tone);
 }
 
 static void lay_out_section(struct page *page, const struct section *section)
@@ -188,10 +195,16 @@ static void fit(struct page *page, size_t limit)
                 saved += hide(passage);
         }
     }
+    if (!saved)
+        return;
+    /* What is always shown at the end, such as a path to copy, stays the last line. */
+    struct passage *last = list_last(&page->passages);
+    if (last->priority != PRIORITY_ALWAYS || !last->heading)
+        last = add_passage(page, NULL, PRIORITY_ALWAYS);
+    else
+        last = last->heading;
     const char *notice = text_format("(%zu more lines: add -v)", saved);
-    if (saved)
-        add_line(add_passage(page, NULL, PRIORITY_ALWAYS), 0,
-                 terminal_paint(&page->terminal, notice, TONE_QUIET, false));
+    add_line(last, 0, terminal_paint(&page->terminal, notice, TONE_QUIET, false));
 }
 
 void backend_print_text(const struct document *document, FILE *stream)

@@ -31,6 +31,7 @@ enum priority {
 struct table_row {
     string_list cells;
     enum tone tone;
+    bool minor;        /* it has PRIORITY_LOW, whatever the table has */
     const char *group; /* gives the row a colour in HTML, such as that of an origin */
 };
 

@@ -39,7 +39,7 @@ static void add_chain(struct section *section, const struct trace *trace, const 
          load = load_of_requester(trace, load))
         list_push(&chain, path_name(load->requested_by));
     if (chain.count > 1)
-        section_add_row(section, "Chain", "%s", text_join(&chain, ", for "));
+        section_add_row(section, "Chain", "%s", text_join(&chain, " <- "));
 }
 
 static void add_request(struct section *section, const struct trace *trace, const struct load *load)
@@ -63,23 +63,28 @@ static void add_request(struct section *section, const struct trace *trace, cons
 static void add_trail(struct section *section, const struct load *load, bool verbose)
 {
     const search_step_list *trail = &load->trail;
-    if (!trail->count || load->found_by == FOUND_BY_PATH)
+    if (!trail->count || trail->items[0]->rule == FOUND_BY_PATH)
         return;
-    struct table *table = section_add_table(
-        section, load->trail_observed ? "SEARCHED" : "SEARCHED (INFERRED)", "RESULT", "PATH", NULL);
+    const char *label = "Searched", *last_rule = NULL;
     list_each (step, trail) {
         bool is_last = step_index + 1 == trail->count;
         if (!verbose && step_index >= MOST_BRIEF_STEPS && !is_last) {
             if (step_index == MOST_BRIEF_STEPS)
-                table_add_row(table, "...", "no",
-                              text_format("%s, which -v lists",
-                                          phrase_count(trail->count - 1 - step_index, "place")));
+                section_add_preformatted(section, label,
+                                         text_format("  no     %zu more places, which -v lists",
+                                                     trail->count - 1 - step_index));
             continue;
         }
-        bool is_hit = is_last && load->path;
-        struct table_row *row = table_add_row(table, wording_rule(step->rule, step->tag_owner),
-                                              is_hit ? "found" : "no", step->path);
-        row->tone = !is_hit ? TONE_QUIET : load->failed ? TONE_BAD : TONE_GOOD;
+        const char *rule = wording_rule(step->rule, step->tag_owner);
+        if (!text_equal(rule, last_rule))
+            section_add_preformatted(
+                section, label,
+                text_format("%s%s", rule, load->trail_observed ? "" : " (inferred)"));
+        label = "";
+        last_rule = rule;
+        const char *result = is_last && load->path ? "found" : "no";
+        section_add_preformatted(section, label,
+                                 text_format("  %-5s  %s", result, text_or(step->path, "")));
     }
 }
 
@@ -110,7 +115,12 @@ void explain_library(struct section *section, const struct trace *trace,
                      const struct library *library, bool verbose)
 {
     const struct file *file = library->file;
-    section_add_row(section, "Loaded", "%s", file->path)->tone = TONE_GOOD;
+    bool undone = library->load->failed;
+    section_add_row(section, undone ? "Found" : "Loaded", "%s", file->path)->tone =
+        undone ? TONE_WARNING : TONE_GOOD;
+    if (undone)
+        section_add_row(section, "",
+                        "It was let go again, when the request that needed it failed.");
     if (wording_state(file))
         section_add_row(section, "", "%s", wording_state(file))->tone = TONE_WARNING;
     if (file->version)
@@ -177,10 +187,7 @@ static void add_diagnosis(struct section *section, const struct load_diagnosis *
 void explain_failure(struct section *section, const struct trace *trace, const struct load *load,
                      bool verbose)
 {
-    const char *error = text_or(load_error(load), "the program did not read the loader's error");
-    section_add_row(section, "Failed", "%s%s", error,
-                    !load->error && load_error(load) ? " (inferred)" : "")
-        ->tone = TONE_BAD;
+    section_add_row(section, "Failed", "%s", wording_failure(load))->tone = TONE_BAD;
     add_request(section, trace, load);
     add_trail(section, load, verbose);
     if (load->diagnosis)

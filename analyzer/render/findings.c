@@ -80,7 +80,7 @@ void section_add_gaps(struct section *section, const gap_list *gaps, bool verbos
                 ->priority = PRIORITY_HIGH;
             break;
         }
-        struct block *row = section_add_row(section, gap_index ? "" : "Incomplete:", "%s",
+        struct block *row = section_add_row(section, gap_index ? "" : "Incomplete", "%s",
                                             phrase_sentence(gap->detail));
         row->priority = gap_index ? PRIORITY_HIGH : PRIORITY_ALWAYS;
         row->tone = gap_index ? TONE_PLAIN : TONE_WARNING;

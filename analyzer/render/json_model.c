@@ -76,6 +76,7 @@ json_t *json_failed_load(const struct load *load, const finding_list *findings)
 {
     return JSON_OBJECT(
         {"name", json_text(load->name)},
+        {"path", json_text(load->path)},
         {"requested_by", json_text(load->requested_by)},
         {"error", json_text(load_error(load))},
         {"error_observed", json_boolean(load->error)},

@@ -19,12 +19,19 @@ static const struct file *file_or_bare(const struct trace *trace, const char *pa
     return file;
 }
 
-library_list libraries_of(const struct trace *trace)
+bool load_was_undone(const struct trace *trace, const struct load *load)
+{
+    const struct file *file = trace_file(trace, load->path);
+    return load->failed && load->kind == LOAD_NEEDED && load->path && !load->error &&
+           !load->diagnosis && !(file && file->damage);
+}
+
+static library_list fold_loads(const struct trace *trace, bool undone)
 {
     library_list libraries = {0};
     struct map by_reason = {0}, paths = {0};
     list_each (load, &trace->loads) {
-        if (load->failed || !load->path)
+        if (undone ? !load_was_undone(trace, load) : load->failed || !load->path)
             continue;
         const char *key =
             text_format("%d %d %s", load->found_by, load->found_by_observed, load->path);
@@ -40,6 +47,16 @@ library_list libraries_of(const struct trace *trace)
         list_push(&library->loads, load);
     }
     return libraries;
+}
+
+library_list libraries_of(const struct trace *trace)
+{
+    return fold_loads(trace, false);
+}
+
+library_list libraries_undone(const struct trace *trace)
+{
+    return fold_loads(trace, true);
 }
 
 static int place_in_table(const struct file *file)

@@ -15,6 +15,9 @@ typedef LIST(struct library) library_list;
 /* In the order of their first loads. */
 library_list libraries_of(const struct trace *trace);
 
+/* The same for the copies that were found, and let go again when their request failed. */
+library_list libraries_undone(const struct trace *trace);
+
 /* The CUDA libraries, each file once: the runtime, then by name, and the driver's last. */
 library_list libraries_of_cuda(const library_list *libraries);
 
@@ -34,3 +37,6 @@ const char *libraries_suggest(const struct trace *trace, const char *typed);
 
 /* The loader's words for a failed load, else those inferred from the files, else NULL. */
 const char *load_error(const struct load *load);
+
+/* It failed only because the request that it was a part of did. */
+bool load_was_undone(const struct trace *trace, const struct load *load);

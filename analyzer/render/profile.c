@@ -101,8 +101,8 @@ static void add_library(struct profile *profile, const struct trace *trace,
     const char *path = portable_names(trace, file->path), *source = source_shown(trace, file);
     bool is_made_up = !text_equal(path, file->path) && !file->component;
     const char *identity = identity_of(trace, file, is_made_up && file->state != FILE_PRESENT);
-    const char *key =
-        library_key(trace, file->component ? text_or(file->soname, path) : file->path);
+    bool goes_by_soname = file->component && file->soname && !library_is_private_copy(file->path);
+    const char *key = library_key(trace, goes_by_soname ? file->soname : file->path);
     const char *label = file->component || !text_contains(key, "/") ? library_label(file) : key;
     add_aspect(
         profile,
@@ -129,15 +129,19 @@ static void add_libraries(struct profile *profile, const struct trace *trace)
     list_each (library, &libraries)
         if (!library->file->component && !library->repeats)
             add_library(profile, trace, library);
+    /* A wrong copy that made a request fail is the difference that matters most. */
+    library_list undone = libraries_undone(trace);
+    list_each (library, &undone)
+        add_library(profile, trace, library);
     file_list holders = libraries_with_static_runtime(trace, &libraries);
     list_each (file, &holders)
         add_fact(profile, ASPECT_CUDA_LIBRARY, "cudart (static)", file->static_cudart_version);
     list_each (load, &trace->loads)
-        if (load->failed && load->name)
+        if (load->failed && load->name && !load_was_undone(trace, load))
             add_aspect(profile, (struct aspect){.kind = ASPECT_FAILURE,
                                                 .subject = library_key(trace, load->name),
                                                 .exact = "",
-                                                .shown = text_or(load_error(load), "not found")});
+                                                .shown = wording_failure(load)});
 }
 
 static void add_framework(struct profile *profile, const struct trace *trace,

@@ -100,25 +100,33 @@ static void add_story(struct report *report, const struct merged_report *merged)
         section_add_paragraph(section, "%s", report_runtime_sentence(report));
 }
 
-static void add_footer(struct report *report)
+static void add_run_facts(const struct report *report, struct section *section)
 {
     const struct run *run = &report->trace->run;
+    string_list command = redaction_command(report->output->redaction, &run->command);
+    if (command.count)
+        section_add_preformatted(section, "Command", wording_command(&command));
+    if (wording_exit(run))
+        section_add_row(section, "Ended", "%s, after %s", wording_exit(run),
+                        phrase_duration(run->duration_ns));
+    if (run->machine && run->kernel)
+        section_add_row(section, "System", "%s, Linux %s, glibc %s%s%s", run->machine, run->kernel,
+                        text_or(run->glibc, "unknown"), run->host ? ", on " : "",
+                        text_or(run->host, ""));
+}
+
+static void add_footer(struct report *report)
+{
     struct section *section = document_add_section(&report->document, NULL);
     section->priority = PRIORITY_ALWAYS;
-    if (report->verbose || report->output->options.format != FORMAT_TEXT) {
-        string_list command = redaction_command(report->output->redaction, &run->command);
-        if (command.count)
-            section_add_preformatted(section, "Command:", wording_command(&command));
-        if (wording_exit(run))
-            section_add_row(section, "Ended:", "%s, after %s", wording_exit(run),
-                            phrase_duration(run->duration_ns));
-        if (run->machine && run->kernel)
-            section_add_row(section, "System:", "%s, Linux %s, glibc %s%s%s", run->machine,
-                            run->kernel, text_or(run->glibc, "unknown"), run->host ? ", on " : "",
-                            text_or(run->host, ""));
-    }
-    if (report->trace->source)
-        section_add_preformatted(section, "Trace:", report->trace->source);
+    bool is_text = report->output->options.format == FORMAT_TEXT;
+    if (report->verbose || !is_text)
+        add_run_facts(report, section);
+    const char *source = report->trace->source;
+    if (source && is_text)
+        section_add_preformatted(section, NULL, text_format("Trace: %s", source));
+    else if (source)
+        section_add_row(section, "Trace", "%s", source);
 }
 
 static void print_document(struct report *report, const struct merged_report *merged)

@@ -63,7 +63,8 @@ static struct node *requester_node(struct graph *graph, const struct trace *trac
 
 static bool is_faulty(const struct report *report, const struct load *load)
 {
-    return load->failed && load->name && !findings_call_harmless(&report->findings, load);
+    return load->failed && load->name && !load_was_undone(report->trace, load) &&
+           !findings_call_harmless(&report->findings, load);
 }
 
 static void add_load(struct graph *graph, const struct report *report, const struct load *load)

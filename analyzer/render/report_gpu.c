@@ -39,6 +39,9 @@ static const char *describe_driver(const struct driver *driver)
 
 static const char *describe_no_driver(const struct report *report)
 {
+    list_each (library, &report->cuda)
+        if (text_equal(library->file->component, "cuda"))
+            return text_or(library->file->version, library->file->path);
     const struct gpu_host *host = report->trace->gpu_host;
     if (host && host->kernel_version)
         return text_format("not loaded; the kernel module is %s", host->kernel_version);

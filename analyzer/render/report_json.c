@@ -179,7 +179,7 @@ static void add_diagnosis(struct json_report *report, const struct trace *trace,
                           const finding_list *findings)
 {
     list_each (load, &trace->loads) {
-        if (!load->failed)
+        if (!load->failed || load_was_undone(trace, load))
             continue;
         const char *key = text_format("%s\n%s\n%s", text_or(load->name, ""),
                                       text_or(load->requested_by, ""), text_or(load->error, ""));

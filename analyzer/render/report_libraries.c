@@ -1,5 +1,6 @@
 /* The tables of what loaded. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -36,7 +37,23 @@ static const char *row_owner(const struct trace *trace, const struct file *file)
 {
     const char *remark = file_is_altered(file) ? "altered" : wording_state(file);
     const char *owner = wording_owner(trace, file);
+    /* The version has a column of its own. */
+    if (file->component && file->version &&
+        text_ends_with(owner, text_format(" %s", file->version)))
+        owner = text_slice(owner, strlen(owner) - strlen(file->version) - 1);
     return remark ? text_format("%s (%s)", owner, remark) : owner;
+}
+
+/* On a full screen, the rows that go first are those that came with the runtime as expected. */
+static bool is_minor(const struct report *report, const struct file *file)
+{
+    const struct file *first = report->cuda.items[0]->file;
+    if (library_is_private_copy(file->path))
+        return true;
+    bool came_along = file->origin == first->origin && file->state == FILE_PRESENT &&
+                      text_equal(file->environment, first->environment) &&
+                      text_equal(file->toolkit, first->toolkit) && !file_is_altered(file);
+    return came_along && !text_matches_any(file->component, "cudart cublas cudnn nccl cuda");
 }
 
 static void add_row(const struct report *report, struct table *table, const struct library *library,
@@ -50,6 +67,7 @@ static void add_row(const struct report *report, struct table *table, const stru
         table_add_row(table, row_label(file, parts), version, row_owner(report->trace, file),
                       wording_found_by(report->trace, library->load), file->path);
     row->group = enum_name(&origin_names, file->origin);
+    row->minor = is_minor(report, file);
     row->tone = file->state == FILE_PRESENT ? TONE_PLAIN : TONE_WARNING;
 }
 
@@ -128,8 +146,8 @@ static void add_harmless_failures(struct report *report)
     struct table *table = section_add_table(section, "NAME", "ASKED BY", "ERROR", NULL);
     struct map seen = {0};
     list_each (load, &report->trace->loads)
-        if (load->failed && load->name && findings_call_harmless(&report->findings, load) &&
-            map_add(&seen, load->name))
+        if (load->failed && !load_was_undone(report->trace, load) && load->name &&
+            findings_call_harmless(&report->findings, load) && map_add(&seen, load->name))
             table_add_row(table, path_name(load->name), path_name(load->requested_by),
                           load_error(load));
 }

@@ -61,9 +61,12 @@ static void add_rival(struct unused_places *places, const struct trace *trace,
     bool is_link_stub = text_equal(path_name(path_parent(rival->path)), "stubs");
     if (!file || is_link_stub || map_has(&places->loaded, rival->path))
         return;
-    const char *place = file->toolkit       ? file->toolkit
-                        : file->environment ? wording_environment(trace, file->environment)
-                                            : path_parent(file->path);
+    const struct package *package = trace_package(trace, file->package);
+    const char *place = file->toolkit ? file->toolkit : path_parent(file->path);
+    if (file->environment && !text_equal(file->environment, winner->file->environment))
+        place = wording_environment(trace, file->environment);
+    else if (file->environment && package)
+        place = text_format("the package %s", package->name);
     struct unused *unused = place_named(places, place);
     const char *title = component_title(winner->file->component);
     if (!unused->toolkit && title)
@@ -100,27 +103,38 @@ static const char *reason_for(const struct trace *trace, const struct unused *un
                        wording_loss(trace, unused->winner->load, unused->rival));
 }
 
+/* LD_LIBRARY_PATH beats a RUNPATH, so these are where another copy could still get in. */
+static const char *runpath_caveat(const struct report *report)
+{
+    string_list names = {0};
+    list_each (library, &report->cuda)
+        if (library->load->found_by == FOUND_BY_RUNPATH &&
+            !library_is_private_copy(library->file->path))
+            strings_push_unique(&names, component_family(library->file->component));
+    return names.count ? text_format(" LD_LIBRARY_PATH could still replace %s (RUNPATH).",
+                                     phrase_list(&names, MOST_NAMED))
+                       : "";
+}
+
 /* The thing that people find hardest to believe about conda and pip. */
-static const char *why_packages_win(const struct trace *trace, const struct library *winner)
+static const char *why_packages_win(const struct report *report, const struct library *winner)
 {
     enum origin origin = winner->file->origin;
     if (origin != ORIGIN_CONDA && origin != ORIGIN_PIP)
         return NULL;
-    const char *lead =
-        text_format("%s brought its own CUDA libraries", enum_name(&origin_names, origin));
-    const char *caller = wording_python_caller(trace, winner->load);
+    const char *lead = text_format("%s brought its own CUDA", enum_name(&origin_names, origin));
+    const char *caller = wording_python_caller(report->trace, winner->load);
     if (winner->load->found_by == FOUND_BY_RPATH)
-        return text_format("%s, and their folder is written into the files that need them (RPATH). "
-                           "That is searched before LD_LIBRARY_PATH and the system.",
-                           lead);
+        return text_format("%s, and its files name that folder (RPATH), which is searched before "
+                           "LD_LIBRARY_PATH and the system.%s",
+                           lead, runpath_caveat(report));
     if (winner->load->found_by == FOUND_BY_RUNPATH)
-        return text_format("%s, and their folder is written into the files that need them "
-                           "(RUNPATH). That is searched before the system, but after "
-                           "LD_LIBRARY_PATH.",
+        return text_format("%s, and its files name that folder (RUNPATH), which is searched "
+                           "before the system but after LD_LIBRARY_PATH.",
                            lead);
     if (winner->load->found_by == FOUND_BY_PATH && caller)
-        return text_format("%s, and %s opens them by their paths, so the system is not searched.",
-                           lead, caller);
+        return text_format("%s, and %s opens it by its path, so the system is not searched.", lead,
+                           caller);
     return NULL;
 }
 
@@ -138,7 +152,7 @@ void report_add_unused(struct report *report)
         row->priority = unused_index < MOST_BRIEF_PLACES ? PRIORITY_NORMAL : PRIORITY_LOW;
     }
     const struct library *runtime = report_runtime(report);
-    const char *why = why_packages_win(report->trace, runtime ? runtime : report->cuda.items[0]);
+    const char *why = why_packages_win(report, runtime ? runtime : report->cuda.items[0]);
     if (places.list.count && why)
         section_add_row(section, "Why", "%s", why);
 }

@@ -157,8 +157,7 @@ static const char *describe_absence(const struct trace *trace, const library_lis
 {
     list_each (load, &trace->loads)
         if (load->failed && load_is_named(trace, load, name))
-            return text_format("none: it failed to load (%s)",
-                               text_or(load_error(load), "not found"));
+            return text_format("none: it failed to load (%s)", wording_failure(load));
     list_each (library, libraries)
         if (library_is_named(library->file, name))
             return text_format("only a private copy, which does not count: %s",

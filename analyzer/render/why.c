@@ -14,6 +14,7 @@ struct answer {
     const struct trace *trace;
     const char *name;
     library_list loaded;
+    library_list undone;
     load_list failed;      /* one for each distinct request and error */
     library_list related;  /* other parts or majors that did load */
     file_list on_disk;     /* copies that the trace knows of, when none loaded */
@@ -41,9 +42,14 @@ static void gather_loads(struct answer *answer)
     }
     if (text_equal(family, "cudart"))
         answer->static_ones = libraries_with_static_runtime(answer->trace, &libraries);
+    library_list undone = libraries_undone(answer->trace);
+    list_each (library, &undone)
+        if (load_is_named(answer->trace, library->load, answer->name))
+            list_push(&answer->undone, library);
     struct map seen = {0};
     list_each (load, &answer->trace->loads)
-        if (load->failed && load_is_named(answer->trace, load, answer->name) &&
+        if (load->failed && !load_was_undone(answer->trace, load) &&
+            load_is_named(answer->trace, load, answer->name) &&
             map_add(&seen, text_format("%s\n%s", text_or(load->name, ""),
                                        text_or(load->requested_by, ""))))
             list_push(&answer->failed, load);
@@ -53,7 +59,7 @@ static struct answer gather(const struct trace *trace, const char *name)
 {
     struct answer answer = {.trace = trace, .name = name};
     gather_loads(&answer);
-    if (!answer.loaded.count)
+    if (!answer.loaded.count && !answer.undone.count && !answer.failed.count)
         list_each (file, &trace->files)
             if (library_stem(file->path) && library_is_named(file, name))
                 list_push(&answer.on_disk, file);
@@ -63,7 +69,8 @@ static struct answer gather(const struct trace *trace, const char *name)
 bool why_has_answer(const struct trace *trace, const char *name)
 {
     struct answer answer = gather(trace, name);
-    if (answer.loaded.count || answer.failed.count || answer.on_disk.count || answer.related.count)
+    if (answer.loaded.count || answer.undone.count || answer.failed.count || answer.on_disk.count ||
+        answer.related.count)
         return true;
     if (component_named(name) || text_equal(name, "driver"))
         return true;
@@ -76,7 +83,7 @@ static const struct load *telling_failure(const struct answer *answer)
     list_each (load, &answer->failed)
         if (!findings_call_harmless(&answer->findings, load))
             return load;
-    return answer->loaded.count ? NULL : list_first(&answer->failed);
+    return answer->loaded.count || answer->undone.count ? NULL : list_first(&answer->failed);
 }
 
 static const char *loaded_sentence(const struct answer *answer)
@@ -99,9 +106,13 @@ static void set_verdict(struct document *document, const struct answer *answer)
     const struct file *holder = list_first(&answer->static_ones);
     if (failure)
         document_set_verdict(document, TONE_BAD, "%s failed to load: %s", answer->name,
-                             text_or(load_error(failure), "the loader gave no reason"));
+                             wording_failure(failure));
     else if (answer->loaded.count)
         document_set_verdict(document, TONE_PLAIN, "%s", loaded_sentence(answer));
+    else if (answer->undone.count)
+        document_set_verdict(document, TONE_BAD,
+                             "%s was found at %s, but the request that needed it failed.",
+                             answer->name, answer->undone.items[0]->file->path);
     else if (holder)
         document_set_verdict(document, TONE_PLAIN, "%s is linked statically into %s.", answer->name,
                              holder->path);
@@ -160,6 +171,9 @@ static void add_body(struct document *document, const struct answer *answer, boo
 {
     list_each (library, &answer->loaded)
         explain_library(document_add_section(document, NULL), answer->trace, library, verbose);
+    list_each (library, &answer->undone)
+        if (verbose || !answer->loaded.count)
+            explain_library(document_add_section(document, NULL), answer->trace, library, verbose);
     add_failures(document, answer, verbose);
     list_each (finding, &answer->findings)
         if (finding_is_about(finding, answer))
@@ -183,6 +197,9 @@ static json_t *answer_json(const struct answer *answer, const char *verdict)
         json_library_add_pids(row, answer->trace, library);
         json_array_append_new(loaded, with_trail(row, library->load));
     }
+    list_each (library, &answer->undone)
+        json_array_append_new(
+            failed, with_trail(json_failed_load(library->load, &answer->findings), library->load));
     list_each (load, &answer->failed)
         json_array_append_new(failed, with_trail(json_failed_load(load, &answer->findings), load));
     list_each (finding, &answer->findings)

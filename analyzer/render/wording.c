@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "render/libraries.h"
 #include "render/redact.h"
 #include "trace/components.h"
 
@@ -106,6 +107,15 @@ const char *wording_found_by(const struct trace *trace, const struct load *load)
     return is_inferred ? text_format("%s (inferred)", rule) : rule;
 }
 
+const char *wording_failure(const struct load *load)
+{
+    if (load->error)
+        return load->error;
+    if (load_error(load))
+        return text_format("%s (inferred)", load_error(load));
+    return load->path ? "a file was found, but it did not load" : "no such file was found";
+}
+
 const char *wording_loss(const struct trace *trace, const struct load *winner,
                          const struct rival *rival)
 {
@@ -122,7 +132,7 @@ const char *wording_loss(const struct trace *trace, const struct load *winner,
     case LOST_NOT_SEARCHED:
         return "its folder is not on the search path";
     case LOST_OTHER_SONAME:
-        return text_format("it is %s, and the program needs %s",
+        return text_format("it is %s, not the %s that was needed",
                            text_or(file ? file->soname : NULL, path_name(rival->path)),
                            text_or(won ? won->soname : NULL, path_name(winner->path)));
     case LOST_TO_PATH:

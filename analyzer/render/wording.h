@@ -24,6 +24,9 @@ const char *wording_found_by(const struct trace *trace, const struct load *load)
 /* The Python package whose code called dlopen for this load, or NULL. */
 const char *wording_python_caller(const struct trace *trace, const struct load *load);
 
+/* Why a load failed: the loader's words where there are any. */
+const char *wording_failure(const struct load *load);
+
 /* Why `rival` did not load in place of what `winner` found: a clause. */
 const char *wording_loss(const struct trace *trace, const struct load *winner,
                          const struct rival *rival);
