@@ -7,15 +7,19 @@
 enum impact {
     IMPACT_NONE,     /* an optional probe, or it worked on another try */
     IMPACT_UNCLEAR,  /* the program went on without it, and nothing shows that it was wanted */
-    IMPACT_DEGRADED, /* the program went on without a CUDA library that it wanted */
+    IMPACT_DEGRADED, /* the run went on without a CUDA library that it wanted, or a whole process */
     IMPACT_FATAL,    /* it is what the run died of */
 };
 
 /* For a load that has a diagnosis. */
 enum impact load_impact(const struct trace *trace, const struct load *load);
 
-/* The same library loaded in that process after all, under this name or another. */
-bool load_was_recovered(const struct trace *trace, const struct load *load);
+/* The uncaught exception that speaks of this failure; NULL when none does. */
+const struct python_exception *load_exception(const struct trace *trace, const struct load *load);
 
 /* The failed loads of the request that `load` leads: itself and its dependencies. */
 load_list load_failures_of(const struct trace *trace, const struct load *load);
+
+/* One of the libraries that a framework cannot use a GPU without. */
+bool library_is_essential(const char *name);
+bool library_is_of_driver(const char *name);

@@ -36,6 +36,7 @@ typedef LIST(struct damaged_file) damaged_file_list;
 struct provider {
     const char *path;
     const char *name; /* as it was asked for */
+    const char *opened; /* links unresolved */
     const char *requested_by;
     enum found_by found_by;
     const char *tag_owner;

@@ -48,3 +48,8 @@ const char *replay_variable(const struct replay *replay)
     bool is_preload = replay->change == CHANGE_DROP_PRELOAD || replay->change == CHANGE_ADD_PRELOAD;
     return is_preload ? "LD_PRELOAD" : "LD_LIBRARY_PATH";
 }
+
+bool replay_drops(const struct replay *replay)
+{
+    return replay->change == CHANGE_DROP_PRELOAD || replay->change == CHANGE_DROP_LIBRARY_PATH;
+}

@@ -59,6 +59,7 @@ typedef LIST(struct replay) replay_list;
 
 /* "LD_LIBRARY_PATH" or "LD_PRELOAD". */
 const char *replay_variable(const struct replay *replay);
+bool replay_drops(const struct replay *replay);
 
 extern const struct enum_names found_by_names, rival_loss_names;
 extern const struct schema search_step_schema, replay_schema;

@@ -122,6 +122,7 @@ static struct provider *new_provider(const struct object *object)
     *provider = (struct provider){
         .path = object->binary->path,
         .name = needs_name_of(object),
+        .opened = object->opened,
         .requested_by = object->requester ? object->requester->binary->path : NULL,
         .found_by = object->found_by,
         .tag_owner = object->tag_owner,

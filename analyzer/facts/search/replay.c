@@ -16,22 +16,17 @@ static bool changes_preload(const struct replay *replay)
     return replay->change == CHANGE_DROP_PRELOAD || replay->change == CHANGE_ADD_PRELOAD;
 }
 
-static bool drops(const struct replay *replay)
-{
-    return replay->change == CHANGE_DROP_PRELOAD || replay->change == CHANGE_DROP_LIBRARY_PATH;
-}
-
 static const char *changed_value(const struct replay *replay, const char *value)
 {
     string_list entries = changes_preload(replay)
                               ? link_preload_entries(value)
                               : text_split(text_is_empty(value) ? NULL : value, ":;");
     string_list changed = {0};
-    if (!drops(replay))
+    if (!replay_drops(replay))
         list_each (entry, &replay->entries)
             list_push(&changed, entry);
     list_each (entry, &entries)
-        if (!drops(replay) || !strings_contain(&replay->entries, entry))
+        if (!replay_drops(replay) || !strings_contain(&replay->entries, entry))
             list_push(&changed, entry);
     const char *joined = text_join(&changed, ":");
     return *joined ? joined : NULL;
@@ -69,7 +64,7 @@ static struct replay *finish(const struct trial_subject *subject, struct replay 
     struct trace *trace = subject->history->model->trace;
     if (replay->path)
         describe_file(trace, replay->path);
-    if (drops(replay))
+    if (replay_drops(replay))
         startup_files_locate(trace, subject->history->process, replay);
     return replay;
 }

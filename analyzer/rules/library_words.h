@@ -1,0 +1,26 @@
+/* What the rules about libraries say alike. A path may be NULL, or unknown to the trace. */
+#pragma once
+
+#include "rules/rule.h"
+
+/* As people call it: "libcudnn.so.9", or "torchvision/_C.so" where the name alone says little. */
+const char *words_file(const struct trace *trace, const char *path);
+/* With its version where that is known: "cuDNN 9.1.0", else as words_file. */
+const char *words_library(const struct trace *trace, const char *path);
+/* "pip's nvidia-cudnn-cu12 9.1.0.70". */
+const char *words_package(const struct package *package);
+/* Its package, or else the file itself. */
+const char *words_owner(const struct trace *trace, const char *path);
+/* "LD_LIBRARY_PATH", "the RPATH of libtorch.so". */
+const char *words_source(const struct trace *trace, enum found_by rule, const char *tag_owner);
+
+/* Gives the finding the replay's command, and says where a dropped entry is set. */
+void fix_by_replay(struct finding *finding, const struct replay *replay);
+
+/* As version_compare, on the components that both have: 12.4 equals 12.4.127. 0 when unknown. */
+int files_compare_versions(const struct file *left, const struct file *right);
+
+/* For a fault in a library that did load: an error when the run's failure points at it. */
+enum severity severity_for_library(const struct trace *trace, const struct file *file);
+/* Adds what the user saw, when the finding is an error. */
+void finding_add_symptom(const struct trace *trace, struct finding *finding);
