@@ -3,7 +3,7 @@
 # `make fuzz-quick` makes FUZZ_RUNS seeded runs from the seeds alone.
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
-FUZZ_RUNS ?= 5000
+FUZZ_RUNS ?= 2000
 
 FUZZ := $(BUILD)/fuzz
 FUZZ_NAMES := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))

@@ -125,6 +125,7 @@ static enum elf_state read_file(struct elf_file *file)
     file->type = header.e_type;
     reader->has_native_order = file->big_endian == (BYTE_ORDER == BIG_ENDIAN);
 
+    file->lacks_sections = header.e_shoff != 0 && elf_section_count(file) == 0;
     read_segments(file, &header);
     if (file->expected_size > file->size)
         return ELF_TRUNCATED;

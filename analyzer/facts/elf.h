@@ -24,6 +24,7 @@ struct elf_file {
     int error; /* errno, when it is unreadable */
     uint64_t size;
     uint64_t expected_size; /* where its last segment ends */
+    bool lacks_sections;    /* its header promises some that it does not hold; it can still load */
 
     int bits; /* 32 or 64; 0 without a header */
     bool big_endian;

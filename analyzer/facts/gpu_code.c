@@ -87,13 +87,13 @@ static void scan_region(struct scan *scan, struct elf_bytes bytes, enum region r
     while (bytes.size > 0) {
         size_t offset = (size_t)(bytes.data - scan->contents.data);
         struct fatbin_walk walk;
-        if (fatbin_open(bytes.data, bytes.size, &walk)) {
+        if (*bytes.data == 0 && region != REGION_UNKNOWN) {
+            bytes = bytes_from(bytes, bytes.data + 1);
+        } else if (fatbin_open(bytes.data, bytes.size, &walk)) {
             visit_entries(scan, &walk, region == REGION_LINK_INPUTS);
             if (walk.is_damaged && region != REGION_UNKNOWN)
                 note_damage(scan, "the fatbin at byte %zu is cut short or corrupt", offset);
             bytes = bytes_from(bytes, walk.next);
-        } else if (*bytes.data == 0 && region != REGION_UNKNOWN) {
-            bytes = bytes_from(bytes, bytes.data + 1);
         } else {
             if (region != REGION_UNKNOWN)
                 note_damage(scan, "the fatbin header at byte %zu is cut short or corrupt", offset);
@@ -136,13 +136,12 @@ static void scan_host_code(struct scan *scan, const struct elf_file *object)
                     object->expected_size);
     else if (object->state == ELF_CORRUPT)
         note_damage(scan, "its ELF header is corrupt");
-    if (elf_section_count(object) > 0) {
+    else if (object->lacks_sections)
+        note_damage(scan, "truncated: its section headers are cut off");
+    if (elf_section_count(object) > 0)
         scan_sections(scan, object);
-        return;
-    }
-    if (object->type == ET_REL)
-        note_damage(scan, "truncated: its section headers are missing");
-    scan_region(scan, elf_contents(object), REGION_UNKNOWN);
+    else
+        scan_region(scan, elf_contents(object), REGION_UNKNOWN);
 }
 
 /* False when the header is not that of a member. */

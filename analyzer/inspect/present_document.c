@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cuda/image.h"
 #include "inspect/present.h"
+#include "inspect/summary.h"
 #include "inspect/wording.h"
 #include "render/phrases.h"
 
@@ -85,8 +86,8 @@ struct document *survey_document(const struct survey *survey, const struct outpu
 {
     struct document *document = NEW(struct document);
     document->line_limit = SCREEN_LINES;
-    wording_set_verdict(document, survey);
-    wording_add_advice(document_add_section(document, NULL), survey);
+    summary_set_verdict(document, survey);
+    summary_add_advice(document_add_section(document, NULL), survey);
     add_problems(document, survey, options->format);
     if (survey->files.count > 1)
         add_files(document, survey, options->verbose);

@@ -1,4 +1,4 @@
-/* The sentences of inspect's answer. */
+/* The order and the phrases that inspect's summary and tables share. */
 #pragma once
 
 #include "inspect/survey.h"
@@ -7,6 +7,8 @@
 /* "812 B", "1.4 MB". */
 const char *wording_size(uint64_t bytes);
 
+extern const enum gpu_verdict verdicts_gravest_first[GPU_VERDICT_NONE + 1];
+
 /* The files, the gravest verdict first and then the largest: what a screen cuts off matters least.
  */
 inventory_list wording_order(const struct survey *survey);
@@ -14,14 +16,10 @@ inventory_list wording_order(const struct survey *survey);
 /* With its folder unless it starts with "lib": a name such as _C.so says nothing alone. */
 const char *wording_file_name(const struct inventory *file);
 
+string_list wording_image_names(const struct inventory *file, enum gpu_image_kind kind);
 /* The architectures of one kind of image in a file, as "80 86 90a"; NULL when there is none. */
 const char *wording_architectures(const struct inventory *file, enum gpu_image_kind kind);
 
 /* "12 SASS, 3 JIT, 1 nothing". */
 const char *wording_outcomes(const struct outcomes *outcomes);
 enum tone wording_tone(enum gpu_verdict verdict);
-
-/* The first line. */
-void wording_set_verdict(struct document *document, const struct survey *survey);
-/* What the verdict rests on, and what to do about it. */
-void wording_add_advice(struct section *section, const struct survey *survey);

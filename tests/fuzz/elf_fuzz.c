@@ -3,6 +3,7 @@
 
 #include "facts/elf.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/guard.h"
 
 static void require_inside(const struct elf_file *file, struct elf_bytes part)
 {
@@ -49,11 +50,19 @@ static void read_sections(const struct elf_file *file)
     require_inside(file, elf_section_note(file, ".note.gnu.build-id"));
 }
 
-static void fuzz_input(const uint8_t *data, size_t size)
+static void read_everything(const uint8_t *data, size_t size)
 {
     struct elf_file *file = elf_open_bytes(data, size);
     read_symbols(file);
     read_sections(file);
     elf_close(file);
     require(elf_symbol_count(file) == 0 && elf_section_count(file) == 0);
+}
+
+static void fuzz_input(const uint8_t *data, size_t size)
+{
+    read_everything(data, size);
+    /* ASan does not see into libelf, but a guard page does. Whole words keep the start aligned. */
+    size_t whole_words = size - size % sizeof(uint64_t);
+    read_everything(guarded_copy(data, whole_words), whole_words);
 }

@@ -5,7 +5,9 @@
 
 enum {
     /* Larger images are valid, and would only slow the run. */
-    LARGEST_UNPACKED = 1 << 20
+    LARGEST_UNPACKED = 1 << 20,
+    /* Printing takes far longer than reading, so only one size of input in this many is printed. */
+    PRINTED_SHARE = 7,
 };
 
 static void unpack(void *context, const struct fatbin_entry *entry)
@@ -31,6 +33,8 @@ static void fuzz_input(const uint8_t *data, size_t size)
     gpu_code_scan(file, &(struct gpu_code_visitor){unpack, NULL, &(struct elf_bytes){data, size}});
     elf_close(file);
 
+    if (size % PRINTED_SHARE != 0)
+        return;
     inventory->path = "/input";
     list_push(&survey.files, inventory);
     struct output_options options = {.format = FORMAT_TEXT};

@@ -50,6 +50,8 @@ def fatbin_seeds(folder, _work):
     ]
     containers = fatbins.fatbin("sm_80", "compute_80") + fatbins.fatbin(*packed)
     (folder / "fatbin").write_bytes(containers)
+    placeholder = fatbins.entry("sm_52", payload=fatbins.cubin("sm_52", has_kernel=False))
+    (folder / "placeholder").write_bytes(fatbins.fatbin(placeholder))
     (folder / "old-cubin").write_bytes(fatbins.cubin("sm_90a", cuda=(12, 4)))
     (folder / "new-cubin").write_bytes(fatbins.cubin("sm_90a"))
     (folder / "ptx").write_bytes(b"/* a comment */" + fatbins.ptx("compute_90a", isa="9.0"))

@@ -86,10 +86,15 @@ def test_a_cut_library_gives_what_it_holds(tmp_path):
     assert "truncated" in cudatrace("inspect", cut).stderr
 
 
-def test_a_cut_object_or_archive_says_so(tmp_path):
+def test_a_file_that_lacks_only_its_end_says_so(tmp_path):
     whole = compile_c(tmp_path / "whole.o", section_source(GOOD), "-c")
     run("ar", "rcs", tmp_path / "whole.a", whole, check=True)
-    for name, cause in (("whole.o", "truncated"), ("whole.a", "cut short")):
+    gpu_library(tmp_path / "whole.so", GOOD)
+    for name, cause in (
+        ("whole.o", "truncated"),
+        ("whole.so", "truncated"),
+        ("whole.a", "cut short"),
+    ):
         cut = saved(tmp_path / "cut", (tmp_path / name).read_bytes()[:-20])
         result = cudatrace("inspect", cut)
         assert result.returncode == 2 and cause in result.stderr

@@ -57,3 +57,10 @@ def test_a_file_without_kernels_is_no_alarm(tmp_path, has_kernel):
     first_line = cudatrace("inspect", "--gpu", "sm_90", tmp_path).stdout.splitlines()[0]
     assert "libreal.so would run SASS" in first_line
     assert ("libold.so would have no code" in first_line) == has_kernel
+
+
+@pytest.mark.parametrize(("isa", "is_warned"), [("9.0", True), ("8.8", False)])
+def test_sass_from_a_later_major_version_is_not_called_fine(tmp_path, isa, is_warned):
+    file = saved(tmp_path / "file", fatbin("sm_90", entry("compute_120", isa=isa)))
+    text = cudatrace("inspect", "--gpu", "sm_90", "--driver", "12.4", file).stdout
+    assert ("later major version" in text.splitlines()[0]) == is_warned

@@ -9,7 +9,8 @@
 #include "base/disk.h"
 #include "base/text.h"
 #include "facts/elf.h"
-#include "tests/unit/guard.h"
+#include "tests/support/guard.h"
+#include "tests/unit/unit.h"
 
 #define THIS_PROGRAM "/proc/self/exe"
 

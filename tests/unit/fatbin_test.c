@@ -2,7 +2,8 @@
 #include "base/list.h"
 #include "cuda/image.h"
 #include "preload/fatbin.h"
-#include "tests/unit/guard.h"
+#include "tests/support/guard.h"
+#include "tests/unit/unit.h"
 
 struct padded_entry {
     struct fatbin_entry_header header;
