@@ -6,6 +6,7 @@
 #include "preload/python.h"
 #include "preload/scan.h"
 #include "preload/slots.h"
+#include "preload/static_tls.h"
 #include "preload/twin.h"
 #include "preload/writer.h"
 
@@ -89,8 +90,10 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *
     adding = true;
     object->startup = !started;
     object_record_load(object, 0, true);
-    if (object->startup)
+    if (object->startup) {
+        static_tls_make_room(object, twin_start_block());
         adopt_twin(object);
+    }
     return LA_FLG_BINDTO | LA_FLG_BINDFROM;
 }
 

@@ -24,6 +24,9 @@ static void layout_add_segment(struct layout *layout, const Elf64_Phdr *segment)
     case PT_DYNAMIC:
         layout->dynamic = range.start;
         break;
+    case PT_TLS:
+        layout->tls_size = segment->p_memsz + segment->p_align;
+        break;
     case PT_INTERP:
         layout->has_interpreter = true;
         break;
@@ -112,6 +115,15 @@ const char *image_needed(const struct image *image, size_t index)
         if (entry->d_tag == DT_NEEDED && index-- == 0)
             return image->strings + entry->d_un.d_val;
     return NULL;
+}
+
+/* Not every linker sets DF_STATIC_TLS. */
+bool image_needs_static_tls(const struct image *image)
+{
+    for (size_t index = 0; index < image->data.count; index++)
+        if (ELF64_R_TYPE(image->data.entries[index].r_info) == RELOCATION_STATIC_TLS)
+            return true;
+    return false;
 }
 
 static bool image_defines(const struct image *image, uint32_t index, const char *name)

@@ -12,11 +12,13 @@
 #define RELOCATION_JUMP_SLOT R_X86_64_JUMP_SLOT
 #define RELOCATION_GLOB_DAT R_X86_64_GLOB_DAT
 #define RELOCATION_ABSOLUTE R_X86_64_64
+#define RELOCATION_STATIC_TLS R_X86_64_TPOFF64
 #elif defined(__aarch64__)
 #define NATIVE_MACHINE EM_AARCH64
 #define RELOCATION_JUMP_SLOT R_AARCH64_JUMP_SLOT
 #define RELOCATION_GLOB_DAT R_AARCH64_GLOB_DAT
 #define RELOCATION_ABSOLUTE R_AARCH64_ABS64
+#define RELOCATION_STATIC_TLS R_AARCH64_TLS_TPREL
 #else
 #error "cudatrace runs on x86-64 and aarch64"
 #endif
@@ -36,6 +38,7 @@ struct layout {
     struct range whole;
     struct range relro;
     uintptr_t dynamic;
+    size_t tls_size; /* with room to align it */
     bool has_interpreter;
 };
 
@@ -70,5 +73,6 @@ struct image image_read(uintptr_t base, const Elf64_Dyn *dynamic);
 void *image_symbol(const struct image *image, const char *name);
 /* The name in its `index`th DT_NEEDED entry, or NULL after the last. */
 const char *image_needed(const struct image *image, size_t index);
+bool image_needs_static_tls(const struct image *image);
 
 void *link_map_symbol(const struct link_map *map, const char *name);

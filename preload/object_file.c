@@ -104,7 +104,11 @@ struct object_file object_file_find(const struct link_map *map)
     if (describe_from(is_program ? "/proc/self/exe" : name, map, &file))
         return file;
     /* It was deleted, the directory has changed, or ld.so was run as the command. */
-    if (mapping_path(map->l_ld) && !describe_from(real_path, map, &file))
-        file.path = real_path;
+    if (!mapping_path(map->l_ld))
+        return file;
+    file.path = real_path;
+    if (name[0] != '/')
+        file.opened = real_path;
+    describe_from(real_path, map, &file);
     return file;
 }

@@ -14,6 +14,7 @@
 #define RECORDS_FILE "records"
 #define RECORDS_INTACT_FILE "intact" /* removed when a record is dropped */
 #define PRELOAD_FILE "cudatrace-preload.so"
+#define STATIC_TLS_TUNABLE "glibc.rtld.optional_static_tls"
 
 #define RECORD_MAGIC 0x31e7dac0U /* its first two bytes cannot occur in UTF-8 */
 
@@ -41,6 +42,7 @@ enum record_type {
     RECORD_ENVIRONMENT,  /* none; NAME=value for each listed variable */
     RECORD_FORK,         /* record_fork; none. Written when the child first has news */
     RECORD_STARTED,      /* none; none. The loader has linked the program */
+    RECORD_RESTART,      /* none; none. The auditor is about to execute the program afresh */
     RECORD_UNTRACED,     /* record_untraced; executable */
     RECORD_ATTEMPT,      /* record_attempt; name, caller, Python file, Python function */
     RECORD_SEARCH,       /* record_search; name or path to try, requester */

@@ -14,7 +14,7 @@ EXPORTED struct twin cudatrace_twin = {.version = TWIN_VERSION};
 extern char **environ __attribute__((weak, visibility("default")));
 
 static _Atomic enum role role;
-static char *const *auditor_environment;
+static struct start_block start_block;
 
 static void preload_start(void)
 {
@@ -57,9 +57,14 @@ static bool is_first_auditor(const struct link_map *program)
     return true;
 }
 
+struct start_block twin_start_block(void)
+{
+    return start_block;
+}
+
 bool twin_start_auditor(const struct link_map *program)
 {
-    bool working = is_first_auditor(program) && process_start(auditor_environment, true);
+    bool working = is_first_auditor(program) && process_start(start_block.environment, true);
     role = working ? ROLE_AUDITOR : ROLE_IDLE;
     next_set_program(program);
     return working;
@@ -70,9 +75,8 @@ __attribute__((constructor)) static void twin_construct(int count, char **argume
                                                         char **environment)
 {
     (void)count;
-    (void)arguments;
     if (!&environ)
-        auditor_environment = environment;
+        start_block = (struct start_block){arguments, environment};
     else if (twin_role() == ROLE_PRELOAD)
         python_attach_before_main();
 }

@@ -29,5 +29,12 @@ enum role {
 
 /* Starts a preloaded copy at its first use, which can be well before its constructor. */
 enum role twin_role(void);
+/* What the loader passed to an auditor's constructor. */
+struct start_block {
+    char *const *arguments;
+    char *const *environment;
+};
+struct start_block twin_start_block(void);
+
 /* False when no cudatrace is watching, or an earlier auditor does the work. */
 bool twin_start_auditor(const struct link_map *program);

@@ -10,10 +10,8 @@
 #include "preload/record.h"
 #include "preload/variables.h"
 
-/* Under an auditor, start-up libraries take their initial-exec TLS from this reserve, and
- * ThreadSanitizer's is the largest seen. */
-#define STATIC_TLS_TUNABLE "glibc.rtld.optional_static_tls"
-#define STATIC_TLS_SETTING STATIC_TLS_TUNABLE "=65536"
+/* Enough for jemalloc, and little enough for the smallest thread: see preload/static_tls.h. */
+#define STATIC_TLS_SETTING STATIC_TLS_TUNABLE "=4096"
 /* AddressSanitizer otherwise refuses to start behind a preload. */
 #define LINK_ORDER_SETTING "verify_asan_link_order=0"
 

@@ -257,7 +257,7 @@ void fold_loader_record(struct fold *fold, struct fold_process *owner, const str
 void fold_loads_finish(struct fold *fold)
 {
     list_each (request, &fold->requests) {
-        if (request->position != request_index)
+        if (request->position != request_index || request->owner->replaced)
             continue;
         request_settle(request, true);
         list_each (load, &request->loads)

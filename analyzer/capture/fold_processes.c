@@ -7,9 +7,10 @@
 #include "capture/environment.h"
 #include "capture/fold_state.h"
 
-/* Static programs that are known to load nothing, so that not seeing them loses nothing. ctypes
- * and Triton run ldconfig to look libraries up. */
-static const char harmless_static_programs[] = "ldconfig ldconfig.real cudatrace";
+/* These load nothing, so not seeing them loses nothing. ctypes and Triton look libraries up with
+ * ldconfig, and ldd offers each file to the 32-bit loader. */
+static const char harmless_programs[] = "ldconfig ldconfig.real ld-linux.so.2 ld-linux-x32.so.2 "
+                                        "cudatrace";
 
 static const char *const untraced_reasons[] = {
     [UNTRACED_STATIC] = "it is linked statically",
@@ -39,10 +40,11 @@ static struct fold_process *find_latest(const struct fold *fold, uint32_t pid)
     return map_get(&fold->processes_by_pid, key_of(0, pid).text);
 }
 
-static struct fold_process *add(struct fold *fold, const struct record *record)
+static struct fold_process *add(struct fold *fold, const struct record *record,
+                                struct process *process)
 {
     struct fold_process *owner = NEW(struct fold_process);
-    owner->process = trace_add_process(fold->trace);
+    owner->process = process ? process : trace_add_process(fold->trace);
     owner->process->pid = (int)record->pid;
     owner->process->started_ns = record->time_ns;
     map_put(&fold->processes, text_copy(key_of(record->image, record->pid).text), owner);
@@ -54,12 +56,16 @@ static struct fold_process *fold_exec(struct fold *fold, const struct record *re
 {
     struct record_process body;
     record_body(record, &body, sizeof body);
+    struct fold_process *parent = find_latest(fold, record->pid);
+    if (parent && parent->restarting) {
+        parent->replaced = true;
+        return add(fold, record, parent->process);
+    }
     /* Under another parent, the same pid is more likely a new process than an exec. */
-    const struct fold_process *parent = find_latest(fold, record->pid);
     if (!parent || parent->process->ppid != (int)body.ppid)
         parent = find_latest(fold, body.ppid);
 
-    struct fold_process *owner = add(fold, record);
+    struct fold_process *owner = add(fold, record, NULL);
     struct process *process = owner->process;
     process->parent = parent ? parent->process->id : 0;
     process->ppid = (int)body.ppid;
@@ -82,7 +88,7 @@ static struct fold_process *fold_fork(struct fold *fold, const struct record *re
         return owner;
     /* Another of its threads may have written first; or else the pid has come round again. */
     if (!owner || owner->fork_ancestor || owner->process->executable)
-        owner = add(fold, record);
+        owner = add(fold, record, NULL);
 
     struct process *process = owner->process;
     struct process own = *process;
@@ -104,8 +110,8 @@ static void fold_untraced(struct trace *trace, const struct record *record)
     struct record_untraced body;
     record_body(record, &body, sizeof body);
     const char *program = text_or(record_string(record, 0), "a child");
-    if (body.reason == UNTRACED_STATIC &&
-        text_matches_any(path_name(program), harmless_static_programs))
+    if (body.reason != UNTRACED_ENVIRONMENT &&
+        text_matches_any(path_name(program), harmless_programs))
         return;
     const char *reason =
         body.reason < ARRAY_COUNT(untraced_reasons) ? untraced_reasons[body.reason] : NULL;
@@ -125,10 +131,12 @@ struct fold_process *fold_process(struct fold *fold, const struct record *record
     }
     struct fold_process *owner = find(fold, record->image, record->pid);
     if (!owner)
-        owner = add(fold, record);
+        owner = add(fold, record, NULL);
     if (record->type == RECORD_STARTED)
         owner->process->never_started = false;
-    if (record->type == RECORD_ENVIRONMENT) {
+    owner->restarting = record->type == RECORD_RESTART;
+    /* After a restart, the first is the one that the user gave. */
+    if (record->type == RECORD_ENVIRONMENT && !owner->process->environment.count) {
         owner->process->environment = environment_select(&record->strings);
         owner->process->rank = environment_rank(&owner->process->environment);
     }

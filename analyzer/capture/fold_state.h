@@ -10,6 +10,8 @@ struct fold_process {
     struct process *process;
     const struct fold_process *forked_from;
     uint32_t fork_ancestor; /* 0 until its RECORD_FORK comes */
+    bool restarting;
+    bool replaced; /* by its restart, which took over `process` */
     struct python *python;
 
     struct map loads;    /* by real path, name, soname and file: what a request could match */

@@ -49,7 +49,6 @@ struct process {
     int ppid;
     bool forked; /* no exec: it began with its parent's libraries */
     bool audited;
-    bool linked; /* the loader got as far as the constructors */
     const char *executable;
     string_list arguments;
     const char *directory;
