@@ -10,6 +10,7 @@ const struct command *const named_commands[] = {
     &diff_command,
     &inspect_command,
     &pid_command,
+    &doctor_command,
     NULL,
 };
 // clang-format on

@@ -11,6 +11,7 @@ extern const struct command check_command;
 extern const struct command diff_command;
 extern const struct command inspect_command;
 extern const struct command pid_command;
+extern const struct command doctor_command;
 
 /* The commands that have a name, as --help lists them; ended by NULL. */
 extern const struct command *const named_commands[];

@@ -3,9 +3,8 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "base/version.h"
-#include "facts/describe.h"
 #include "facts/extensions.h"
+#include "facts/toolkits.h"
 #include "trace/torch.h"
 
 #define DEFAULT_CUDA_HOME "/usr/local/cuda"
@@ -31,11 +30,8 @@ static void choose_cuda_home(const struct trace *trace, int process, struct buil
 
 static const char *nvcc_version(struct trace *trace, const char *nvcc)
 {
-    const char *real = disk_real_path(nvcc);
-    list_each (toolkit, &trace->toolkits)
-        if (real && toolkit->nvcc && text_equal(disk_real_path(toolkit->nvcc), real))
-            return toolkit->version;
-    return NULL;
+    const char *real = text_or(disk_real_path(nvcc), nvcc);
+    return toolkit_version(trace, path_parent(path_parent(real)), NULL);
 }
 
 static const char *first_cuda_source(const struct process *process)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "facts/describe.h"
 #include "facts/elf.h"
+#include "facts/environments.h"
 #include "facts/extension_folder.h"
 #include "facts/owner.h"
 #include "trace/torch.h"
@@ -52,16 +53,6 @@ static bool holds_gpu_code(const char *path)
     return holds;
 }
 
-static enum place place_of(const struct environment *environment, const char *location)
-{
-    const char *parent = path_parent(location);
-    if (strings_contain(&environment->site_packages, parent))
-        return PLACE_ENVIRONMENT;
-    if (text_equal(environment->user_site, parent))
-        return PLACE_USER_SITE;
-    return strings_contain(&environment->python_path, parent) ? PLACE_PYTHONPATH : PLACE_OTHER;
-}
-
 static const char *record_of(struct trace *trace, const char *path)
 {
     const struct package *package = owner_of_path(trace, path);
@@ -70,7 +61,7 @@ static const char *record_of(struct trace *trace, const char *path)
 
 static struct hidden_package *find_hidden(const struct importer *importer, const char *folder)
 {
-    if (place_of(importer->environment, folder) == PLACE_ENVIRONMENT)
+    if (environment_place_of(importer->environment, path_parent(folder)) == PLACE_ENVIRONMENT)
         return NULL;
     list_each (site, &importer->environment->site_packages) {
         const char *own = disk_real_path(path_join(site, path_name(folder)));
@@ -113,7 +104,7 @@ static struct extension *new_extension(const struct importer *importer, const ch
         .location = location,
         .torch = importer->torch->directory,
         .process = importer->process,
-        .place = place_of(importer->environment, location),
+        .place = environment_place_of(importer->environment, path_parent(location)),
     };
     return extension;
 }

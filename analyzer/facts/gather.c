@@ -5,6 +5,7 @@
 #include "facts/describe.h"
 #include "facts/driver.h"
 #include "facts/environments.h"
+#include "facts/extensions.h"
 #include "facts/frameworks.h"
 #include "facts/search.h"
 #include "facts/toolkits.h"
@@ -21,6 +22,10 @@ static const struct {
     {"looking for other copies", copies_add_rivals},
     {"reading the driver", driver_gather},
     {"following the loader's search", search_explain},
+    {"reading torch's extensions", extensions_gather},
+    {"checking torch's own libraries", torch_substitutes_gather},
+    {"looking for nvcc", build_tools_gather},
+    {"reading the program's source", intents_gather},
 };
 
 void facts_gather(struct trace *trace)

@@ -15,6 +15,7 @@ static const struct phrase {
     enum intent_kind kind;
     const char *text;
 } phrases[] = {
+    {"torch",       INTENT_DEMANDS_GPU,  "assert torch.cuda.is_available("},
     {"torch",       INTENT_PREFERS_GPU,  "cuda.is_available("},
     {"torch",       INTENT_PREFERS_GPU,  "cuda.device_count("},
     {"torch",       INTENT_PREFERS_GPU,  "accelerator.is_available("},
@@ -94,7 +95,7 @@ static void scan_line(struct trace *trace, const struct source *source, size_t i
 {
     const char *line = squeeze(source->lines.items[index]);
     array_each (phrase, phrases) {
-        if (!text_contains(line, phrase->text))
+        if (!text_contains(line, strchr(phrase->text, ' ') ? squeeze(phrase->text) : phrase->text))
             continue;
         enum intent_kind kind = phrase->kind;
         if (kind == INTENT_DEMANDS_GPU &&

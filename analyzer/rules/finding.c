@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "rules/library_impact.h"
 #include "rules/rule.h"
 
 struct finding *finding_add(finding_list *findings, enum finding_id id, enum severity severity,
@@ -15,6 +16,20 @@ struct finding *finding_add(finding_list *findings, enum finding_id id, enum sev
     finding->title = text_vformat(title_format, arguments);
     va_end(arguments);
     list_push(findings, finding);
+    return finding;
+}
+
+struct finding *finding_add_cause(finding_list *findings, const struct finding *effect,
+                                    enum finding_id id, const char *title)
+{
+    struct finding *finding = finding_add(findings, id, effect->severity, "%s", title);
+    finding->circumstantial = effect->circumstantial;
+    finding->saw = effect->saw;
+    finding->innocent = effect->innocent;
+    list_each (subject, &effect->subjects)
+        finding_concerns(finding, subject);
+    list_each (load, &effect->cited_loads)
+        finding_cite(finding, load);
     return finding;
 }
 
@@ -38,6 +53,24 @@ void finding_cite(struct finding *finding, struct load *failed_load)
 {
     if (failed_load)
         list_push(&finding->cited_loads, failed_load);
+}
+
+void finding_cite_request(struct finding *finding, const struct trace *trace,
+                          const struct load *load)
+{
+    load_list failures = load_failures_of(trace, load);
+    list_each (failure, &failures)
+        finding_cite(finding, failure);
+}
+
+struct finding *findings_about(const finding_list *findings, const char *subject)
+{
+    struct finding *worst = NULL;
+    list_each (finding, findings)
+        if (strings_contain(&finding->subjects, subject) &&
+            (!worst || finding->severity > worst->severity))
+            worst = finding;
+    return worst;
 }
 
 void finding_concerns(struct finding *finding, const char *subject)

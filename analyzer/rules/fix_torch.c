@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "base/version.h"
+#include "rules/fix.h"
 #include "rules/installer.h"
+#include "rules/python_words.h"
 #include "rules/releases.h"
 #include "rules/requirement.h"
 #include "trace/components.h"
@@ -126,4 +128,16 @@ bool fix_replace_torch(const struct trace *trace, struct finding *finding,
                                        same.version, cuda_digits(same.cuda))
                          : "");
     return replaced;
+}
+
+bool fix_matching_libtorch(const struct trace *trace, struct finding *finding,
+                           const struct package *torch)
+{
+    if (!package_is_conda(torch) || !torch->version)
+        return fix_reinstall(trace, finding, torch);
+    struct target target = target_of(trace, torch);
+    string_list words = {0};
+    list_push(&words, package_pin(torch));
+    list_push(&words, text_format("libtorch=%s", torch->version));
+    return target_install(finding, &target, 0, &words);
 }

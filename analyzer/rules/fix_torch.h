@@ -10,3 +10,7 @@
  * and GPUs. */
 bool fix_replace_torch(const struct trace *trace, struct finding *finding,
                        const struct framework *torch);
+
+/* Installs this torch again, with the libtorch that was built with it. */
+bool fix_matching_libtorch(const struct trace *trace, struct finding *finding,
+                           const struct package *torch);

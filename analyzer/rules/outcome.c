@@ -11,22 +11,15 @@ enum {
 };
 
 /* An exception that holds none of these, in any case, is about the program's own business. */
-static const char *const library_words[] = {
-    "ImportError", "cuda",         "cudnn",
-    "cublas",      "cufft",        "curand",
-    "cusparse",    "cusolver",     "nccl",
-    "nvrtc",       "nvjitlink",    "nvcc",
-    "nvidia",      "nvml",         "ptx",
-    "gpu",         "triton",       "tensorrt",
-    ".so",         "symbol",       "library",
-    "libraries",   "extension",    "operator ",
-    "backend",     "_OpNamespace", "C++ ops",
-    "torchvision", "torchaudio",   "kernel",
-    "driver",      "device",       "ChildFailed",
-    "ProcessExit", "BrokenProc",   "CalledProcess",
-    "._C",         "'_C",          "ExecutionProv",
-    "dlopen",      "AssertionErr", "Could not import",
-};
+#define LIBRARY_WORDS                                                                              \
+    "cuda|cudnn|cublas|cufft|curand|cusparse|cusolver|nccl|nvrtc|nvjitlink|nvcc|nvidia|nvml|ptx|"  \
+    "gpu|triton|tensorrt|ExecutionProvider|kernel|driver|backend|DNN|BLAS|ImportError|"            \
+    "Could not import|.so|dlopen|symbol|librar|extension|operator |builtin op|_OpNamespace|"       \
+    "C++ ops|._C|'_C|torchvision|torchaudio|ChildFailed|ProcessExited|BrokenProcess|"              \
+    "CalledProcess|killed by signal|exited unexpectedly"
+
+/* These quote the program's own data, in which any word can occur. */
+#define DATA_ERRORS "KeyError IndexError FileNotFoundError IsADirectoryError PermissionError"
 
 static int ending_signal(const struct trace *trace)
 {
@@ -57,10 +50,17 @@ static bool is_fault(const struct python_exception *exception)
            !text_equal(exception->type, "SystemExit");
 }
 
+static bool holds(const char *text, const char *clue)
+{
+    return text && strcasestr(text, clue);
+}
+
 static bool mentions(const struct python_exception *exception, const char *clue)
 {
-    return strcasestr(exception->type, clue) ||
-           (exception->message && strcasestr(exception->message, clue));
+    list_each (cause, &exception->causes)
+        if (holds(cause->type, clue) || holds(cause->message, clue))
+            return true;
+    return holds(exception->type, clue) || holds(exception->message, clue);
 }
 
 const struct python_exception *outcome_exception_with(const struct trace *trace, const char *clue)
@@ -98,10 +98,13 @@ const char *outcome_symptom(const struct trace *trace)
 bool outcome_is_unrelated(const struct trace *trace)
 {
     const struct python_exception *exception = outcome_exception(trace);
-    if (!exception)
+    /* A bare assertion does not say what it checked. */
+    if (!exception || (text_equal(exception->type, "AssertionError") && text_is_empty(exception->message)))
         return false;
-    array_each (word, library_words)
-        if (mentions(exception, *word))
+    bool is_about_data = text_matches_any(exception->type, DATA_ERRORS);
+    string_list words = text_words(is_about_data ? ".so|nvcc|ptxas" : LIBRARY_WORDS, "|");
+    list_each (word, &words)
+        if (mentions(exception, word))
             return false;
     return true;
 }

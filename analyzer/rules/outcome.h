@@ -10,7 +10,8 @@ bool outcome_failed(const struct trace *trace);
 /* The uncaught exception that the run's failure began with; NULL when none was seen. */
 const struct python_exception *outcome_exception(const struct trace *trace);
 
-/* The first uncaught exception, in any process, whose type or message holds `clue`. */
+/* The first uncaught exception, in any process, whose type or message, or that of one of its
+ * causes, holds `clue` in any case. */
 const struct python_exception *outcome_exception_with(const struct trace *trace, const char *clue);
 
 /* "Type: the first line of the message"; NULL for NULL. */

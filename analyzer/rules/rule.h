@@ -19,9 +19,19 @@ PRINTF_LIKE(2) void finding_evidence(struct finding *finding, const char *format
 /* Findings that cite the same load, or concern the same subject, have one cause: the first in
  * `enum finding_id` leads, and the others become its evidence. Both ignore NULL. */
 void finding_cite(struct finding *finding, struct load *failed_load);
+/* Cites a load that has a diagnosis, and the others that failed with it. */
+void finding_cite_request(struct finding *finding, const struct trace *trace,
+                          const struct load *load);
 /* `subject` is the real path of the faulty file, the record of the faulty package, or one of the
  * symptoms below. */
 void finding_concerns(struct finding *finding, const char *subject);
 
 #define SUBJECT_NO_GPU "the program got no GPU"
 #define SUBJECT_KERNEL_FAILED "a kernel could not be loaded"
+
+/* The most severe finding so far that concerns `subject`; NULL when there is none. */
+struct finding *findings_about(const finding_list *findings, const char *subject);
+
+/* Adds the deeper cause of an earlier finding, which will become its evidence. */
+struct finding *finding_add_cause(finding_list *findings, const struct finding *effect,
+                                  enum finding_id id, const char *title);

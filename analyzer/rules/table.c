@@ -1,5 +1,7 @@
 #include "rules/table.h"
 
+#include "rules/python_rules.h"
+
 /* The order matters only between findings with the same id and severity. */
 // clang-format off
 rule_function *const rule_table[] = {
@@ -14,6 +16,16 @@ rule_function *const rule_table[] = {
     rule_load_failed,
     rule_multiple_runtimes,
     rule_library_replaced,
+    rule_extension_failed,
+    rule_extension_misfit,
+    rule_extension_not_loaded,
+    rule_extension_without_cuda,
+    rule_foreign_libtorch,
+    rule_cpu_only_framework,
+    rule_toolkit_mismatch,
+    /* These look for a deeper cause of what the rules above found. */
+    rule_package_shadowed,
+    rule_wrong_interpreter,
     NULL,
 };
 // clang-format on

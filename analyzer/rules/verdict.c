@@ -41,6 +41,10 @@ static string_list unexplained_evidence(const struct trace *trace)
     add_failed_loads(trace, &evidence);
     if (!evidence.count)
         list_push(&evidence, "No failed load was seen.");
+    const struct build_tools *tools = trace->build_tools;
+    if (tools && tools->compiled)
+        list_push(&evidence, text_format("The build ran %s (CUDA %s) on %s.", tools->nvcc_run,
+                                         text_or(tools->nvcc_run_version, "unknown"), tools->compiled));
     const struct load *last = list_last(&trace->loads);
     if (last && !last->failed && last->path && !outcome_exception(trace))
         list_push(&evidence, text_format("The last library to load was %s.", last->path));

@@ -27,6 +27,11 @@ class ops:
     load_library = ctypes.CDLL
 
 
+class backends:
+    class cudnn:
+        version = staticmethod(lambda: None)
+
+
 class cuda:
     is_available = staticmethod(lambda: False)
 

@@ -1,0 +1,189 @@
+/* A framework that was built without CUDA. That is a fault only where a GPU was wanted. */
+#include "base/text.h"
+#include "base/version.h"
+#include "rules/fix.h"
+#include "rules/fix_torch.h"
+#include "rules/installer.h"
+#include "rules/outcome.h"
+#include "rules/python_rules.h"
+#include "rules/python_words.h"
+#include "rules/releases.h"
+
+/* What each says when it is asked for a GPU that it was not built for. */
+static const struct {
+    const char *framework;
+    const char *message;
+} refusals[] = {
+    {"torch", "not compiled with CUDA"},
+    {"torch", "not linked with support for cuda"},
+    {"torch", "from the 'CUDA' backend"},
+    {"torch", "without ATen_cuda"},
+    {"torch", "has no attribute '_cuda_"},
+    {"torch", "torch.cuda.is_available() is False"},
+    {"torch", "doesn't have NCCL built in"},
+    {"torch", "No supported gpu backend found"},
+    {"onnxruntime", "CUDAExecutionProvider"},
+    {"jax", "Unknown backend: 'gpu'"},
+    {"jax", "Unknown backend cuda"},
+    {"jax", "backend 'cuda'"},
+    {"tensorflow", "device:GPU:"},
+};
+
+struct wish {
+    bool is_known; /* there is some sign that a GPU was of interest */
+    enum severity severity;
+    const struct python_exception *exception;
+    const struct intent *intent;
+};
+
+static const struct intent *strongest_intent(const struct trace *trace, const char *framework)
+{
+    const struct intent *strongest = NULL;
+    list_each (intent, &trace->intents)
+        if (text_equal(intent->framework, framework) && intent->kind <= INTENT_DEMANDS_GPU &&
+            (!strongest || intent->kind > strongest->kind))
+            strongest = intent;
+    return strongest;
+}
+
+static bool gpu_is_turned_off(const struct trace *trace, const char *framework)
+{
+    const char *visible = trace_variable(trace, 0, "CUDA_VISIBLE_DEVICES");
+    return text_equal(visible, "") || text_equal(visible, "-1") ||
+           (text_equal(framework, "jax") &&
+            text_equal(trace_variable(trace, 0, "JAX_PLATFORMS"), "cpu"));
+}
+
+static bool any_framework_has_cuda(const struct trace *trace)
+{
+    list_each (framework, &trace->frameworks)
+        if (framework->imported && framework->built_for_cuda)
+            return true;
+    return false;
+}
+
+static struct wish wish_for_gpu(const struct trace *trace, const char *framework)
+{
+    struct wish wish = {.intent = strongest_intent(trace, framework)};
+    array_each (refusal, refusals)
+        if (!wish.exception && text_equal(refusal->framework, framework))
+            wish.exception = outcome_exception_with(trace, refusal->message);
+    bool has_gpu = outcome_has_gpu(trace) && !gpu_is_turned_off(trace, framework);
+    enum intent_kind kind = wish.intent ? wish.intent->kind : INTENT_MENTIONS_GPU;
+    bool fell_back = has_gpu && kind != INTENT_MENTIONS_GPU;
+    /* A check of the program's own, such as `assert torch.cuda.is_available()`. */
+    if (!wish.exception && kind == INTENT_DEMANDS_GPU &&
+        text_starts_with(wish.intent->phrase, "assert"))
+        wish.exception = outcome_exception_with(trace, "AssertionError");
+    /* Another exception may have come before the program got as far as asking. */
+    bool was_cut_short = !wish.exception && outcome_exception(trace);
+    if (wish.exception || (fell_back && !was_cut_short))
+        wish.severity = SEVERITY_ERROR;
+    else if (kind == INTENT_DEMANDS_GPU && !was_cut_short)
+        wish.severity = outcome_severity(trace, NULL);
+    else if (has_gpu && trace->run.kind == RUN_DOCTOR && !any_framework_has_cuda(trace))
+        wish.severity = SEVERITY_WARNING;
+    wish.is_known = wish.exception || wish.intent || ((has_gpu || trace->run.kind == RUN_DOCTOR) && !any_framework_has_cuda(trace));
+    return wish;
+}
+
+static const struct package *package_beside(const struct trace *trace, const struct package *known,
+                                            const char *patterns)
+{
+    list_each (package, &trace->packages)
+        if (known && text_equal(package->root, known->root) &&
+            text_matches_any(package->name, patterns))
+            return package;
+    return NULL;
+}
+
+static const char *torch_history(const struct trace *trace, const struct framework *torch)
+{
+    const struct package *package = trace_package(trace, torch->package);
+    const struct package *pin = package_beside(trace, package, CONDA_CPU_PINS);
+    if (pin)
+        return text_format("The package %s makes conda choose CPU builds.", pin->name);
+    if (package_is_conda(package))
+        return text_format("conda chose the build %s, as it does on a machine with no NVIDIA "
+                           "driver, such as a login node, unless CONDA_OVERRIDE_CUDA is set.",
+                           text_or(package->build, "for the CPU"));
+    if (text_contains(torch->version, "+cpu") && releases_pypi_cuda(trace, torch->version))
+        return "It came from PyTorch's index of +cpu wheels, and pip takes it to satisfy any "
+               "later request for torch.";
+    if (text_equal(trace->run.machine, "aarch64") && package_is_wheel(package))
+        return "PyPI's wheel of this torch for aarch64 has no CUDA.";
+    return NULL;
+}
+
+static void replace_wheel(const struct trace *trace, struct finding *finding,
+                          const struct framework *framework, const char *remove,
+                          const char *install)
+{
+    const struct package *package = trace_package(trace, framework->package);
+    struct target target = target_of(trace, package);
+    string_list old_names = text_words(remove, " "), words = {0};
+    list_push(&words, framework->version ? text_format("%s==%s", install, framework->version)
+                                         : install);
+    if (!package_is_wheel(package) ||
+        (old_names.count && !target_uninstall(finding, &target, &old_names)) ||
+        !target_install(finding, &target, 0, &words))
+        finding->advice = text_format("Install its CUDA build, which on PyPI is %s.", install);
+}
+
+static void add_fix(const struct trace *trace, struct finding *finding,
+                    const struct framework *framework)
+{
+    const struct package *package = trace_package(trace, framework->package);
+    if (text_equal(framework->name, "torch")) {
+        finding->how = torch_history(trace, framework);
+        fix_replace_torch(trace, finding, framework);
+    } else if (text_equal(framework->name, "onnxruntime")) {
+        if (package_beside(trace, package, "onnxruntime[-_]gpu"))
+            finding->how = "onnxruntime and onnxruntime-gpu install into one folder, and the CPU "
+                           "one came last.";
+        replace_wheel(trace, finding, framework, "onnxruntime onnxruntime-gpu", "onnxruntime-gpu");
+    } else if (text_equal(framework->name, "jax")) {
+        finding->how = "A plain `pip install jax` leaves out the CUDA plugin.";
+        replace_wheel(trace, finding, framework, NULL, "jax[cuda12]");
+    } else if (text_equal(framework->name, "tensorflow")) {
+        replace_wheel(trace, finding, framework, "tensorflow-cpu tensorflow",
+                      "tensorflow[and-cuda]");
+    }
+}
+
+static void report(const struct trace *trace, finding_list *findings,
+                   const struct framework *framework, struct wish wish)
+{
+    struct finding *finding =
+        finding_add(findings, FINDING_CPU_ONLY_FRAMEWORK, wish.severity,
+                    "%s is a CPU build, so it cannot use a GPU.", framework_label(framework));
+    finding->saw = outcome_exception_text(wish.exception);
+    finding->circumstantial = !wish.exception && !outcome_has_gpu(trace);
+    finding_because(finding, "The copy that was imported, %s, was built without CUDA.",
+                    framework->directory);
+    if (wish.intent && !wish.exception)
+        finding_because(finding, "The program %s a GPU, going by %s (%s).",
+                        wish.intent->kind == INTENT_MENTIONS_GPU ? "may want" : "asks for",
+                        wish.intent->file
+                            ? text_format("line %d of %s", wish.intent->line, wish.intent->file)
+                            : "its code",
+                        wish.intent->phrase);
+    finding->innocent = "the driver, nvcc and any CUDA toolkit: a CPU build never looks at them";
+    finding_concerns(finding, framework->directory);
+    finding_concerns(finding, framework->package);
+    add_fix(trace, finding, framework);
+    if (wish.severity != SEVERITY_NOTE && trace->gpu_host && !outcome_has_gpu(trace))
+        finding->advice = text_or(finding->advice, "This machine shows no NVIDIA GPU, so the "
+                                                   "program must then run on one that has.");
+}
+
+void rule_cpu_only_framework(const struct trace *trace, finding_list *findings)
+{
+    list_each (framework, &trace->frameworks) {
+        if (!framework->imported || !framework->cpu_only)
+            continue;
+        struct wish wish = wish_for_gpu(trace, framework->name);
+        if (wish.is_known)
+            report(trace, findings, framework, wish);
+    }
+}

@@ -1,0 +1,121 @@
+"""A CPU build where a GPU was wanted, and the two ways of getting one by accident."""
+
+import os
+
+import pytest
+
+from support.environments import Environment, site_of, write
+from support.standins import build_torch, install_torch
+
+TRAIN = "import torch\ntorch.Tensor().cuda()\n"
+CAUGHT = "import torch\ntry:\n    torch.Tensor().cuda()\nexcept AssertionError:\n    {}\n"
+FALLS_BACK = "import torch\ndevice = 'cuda' if torch.cuda.is_available() else 'cpu'\n"
+OPTIONAL = "import sys, torch\nif '--gpu' in sys.argv:\n    torch.Tensor().cuda()\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "gpu", "severity"),
+    [
+        (TRAIN, None, "error"),
+        ("import torch\nassert torch.cuda.is_available()", None, "error"),
+        (CAUGHT.format("raise SystemExit(1)"), None, "error"),
+        (CAUGHT.format("pass"), None, "warning"),
+        (FALLS_BACK, "sm_90", "error"),
+        (FALLS_BACK, None, "note"),
+        (FALLS_BACK + "raise ValueError('no data')", "sm_90", "note"),
+        (OPTIONAL, "sm_90", "note"),
+        ("import torch", "sm_90", "note"),
+        ("import torch  # model.cuda()", None, None),
+    ],
+)
+def test_a_cpu_build_is_as_bad_as_a_gpu_was_wanted(env, diagnose, source, gpu, severity):
+    install_torch(env, "2.5.1+cpu", cuda=None)
+    findings = diagnose(env.python, source, gpu=gpu).findings
+    expected = [("cpu-only-framework", severity)] if severity else []
+    assert [(finding["id"], finding["severity"]) for finding in findings] == expected
+
+
+def test_a_gpu_that_the_user_hid_is_not_wanted(env, diagnose):
+    install_torch(env, cuda=None)
+    assert diagnose(env.python, FALLS_BACK, {"CUDA_VISIBLE_DEVICES": ""}, gpu="sm_90").faults == []
+
+
+def test_a_cuda_build_is_never_called_a_cpu_build(env, diagnose):
+    install_torch(env)
+    result = diagnose(env.python, TRAIN, gpu="sm_90")
+    assert result.faults == []
+    assert "cpu-only-framework" not in result.notes
+
+
+def test_the_source_stays_out_of_the_trace(env, diagnose):
+    install_torch(env, cuda=None)
+    result = diagnose(env.python, "import torch\ntoken = 'hunter2'; torch.cuda.is_available()")
+    assert result.notes == ["cpu-only-framework"]
+    assert "hunter2" not in result.text
+
+
+def test_how_conda_got_there(conda_env, diagnose):
+    install_torch(conda_env, cuda=None)
+    assert "unless CONDA_OVERRIDE_CUDA is set" in diagnose(conda_env.python, TRAIN).text
+    conda_env.record("cpuonly", "2.0", [])
+    result = diagnose(conda_env.python, TRAIN)
+    assert "cpuonly makes conda choose CPU builds" in result.text
+    assert result.fix_words[0][-1] == "cpuonly"
+
+
+OTHERS = {
+    "onnxruntime": ("onnxruntime", "providers = ['CUDAExecutionProvider']", "onnxruntime-gpu=="),
+    "tensorflow": ("tensorflow_cpu", "lambda: list_physical_devices('GPU')", "[and-cuda]=="),
+    "jax": ("jax", "raise RuntimeError(\"Unknown backend: 'gpu' requested\")", "jax[cuda12]=="),
+}
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_other_frameworks(env, diagnose, name):
+    distribution, asks, cure = OTHERS[name]
+    env.record(distribution, "1.2.3", [write(env.site / name / "__init__.py", "import ctypes")])
+    result = diagnose(env.python, f"import {name}\n{asks}", gpu="sm_90")
+    assert result.faults == [("cpu-only-framework", "error")]
+    assert f"{cure}1.2.3" in result.fix
+    assert diagnose(env.python, f"import {name}", gpu="sm_90").faults == []
+
+
+def test_a_cpu_torch_in_the_user_site_hides_the_cuda_one(tmp_path, diagnose):
+    env = Environment(tmp_path / "env", user_site=True)
+    install_torch(env)
+    build_torch(site_of(tmp_path / "user"), "2.4.0+cpu", cuda=None)
+    variables = {"PYTHONUSERBASE": tmp_path / "user"}
+    result = diagnose(env.python, TRAIN, variables)
+    assert result.faults == [("package-shadowed", "error")]
+    assert result.run_after_fix().returncode == 0
+    assert diagnose(env.python, "import torch", variables).faults == []
+
+
+@pytest.mark.parametrize("variable", ["CONDA_PREFIX", "VIRTUAL_ENV"])
+def test_another_interpreter_than_the_active_one(env, tmp_path, diagnose, variable):
+    active = Environment(tmp_path / "train", "conda" if variable == "CONDA_PREFIX" else "pip")
+    install_torch(active)
+    variables = {variable: active.prefix}
+    without_torch = diagnose(env.python, "import ctypes\n" + TRAIN, variables)
+    assert without_torch.faults == [("wrong-interpreter", "error")]
+    install_torch(env, cuda=None)
+    result = diagnose(env.python, TRAIN, variables)
+    assert result.faults == [("wrong-interpreter", "error")]
+    assert str(active.python) in result.fix
+    assert diagnose(env.python, "import torch", variables).faults == []
+
+
+def test_another_interpreter_first_on_path(env, conda_env, diagnose):
+    install_torch(conda_env)
+    install_torch(env, cuda=None)
+    path = f"{env.python.parent}:{conda_env.python.parent}:{os.defpath}"
+    result = diagnose("python", TRAIN, {"CONDA_PREFIX": conda_env.prefix, "PATH": path})
+    assert result.faults == [("wrong-interpreter", "error")]
+    assert result.run_after_fix().returncode == 0
+
+
+def test_an_active_environment_that_is_no_better(env, conda_env, diagnose):
+    install_torch(conda_env, cuda=None)
+    install_torch(env, cuda=None)
+    result = diagnose(env.python, TRAIN, {"CONDA_PREFIX": conda_env.prefix})
+    assert result.faults == [("cpu-only-framework", "error")]
