@@ -18,7 +18,7 @@ ANALYZER_ARCHIVE := $(BUILD)/obj/analyzer.a
 ANALYZER_MAIN := $(BUILD)/obj/analyzer/cli/main.o
 ANALYZER_FLAGS = -std=gnu11 -D_GNU_SOURCE -DCUDATRACE_VERSION='"$(VERSION)"' -Ianalyzer -I. \
 	$(DEPS_CPPFLAGS) $(CPPFLAGS)
-ANALYZER_LIBS = $(DEPS_LDFLAGS) -lelf -lz -lzstd -llz4 -ljansson -liberty -lm
+ANALYZER_LIBS = $(DEPS_LDFLAGS) $(DEPS_LIBS)
 
 $(ANALYZER_OBJECTS): $(BUILD)/obj/%.o: %.c VERSION | $(DEPS)
 	@mkdir -p $(@D)

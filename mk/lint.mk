@@ -8,8 +8,12 @@ LINT_SHELL = $(filter %.sh %.bash .ci/run,$(FILES))
 LINT_JOBS ?= $(shell nproc)
 LINT_FLAGS = $(ANALYZER_FLAGS) -isystem $(CUDA_INCLUDE) -Wall -Wextra
 
+$(VENV)/bin/ruff: scripts/lint-requirements.txt | $(VENV)/bin/pytest
+	$(PIP) install -r $<
+	@touch $@
+
 .PHONY: lint format
-lint: $(VENV)/bin/pytest | $(DEPS)
+lint: $(VENV)/bin/ruff | $(DEPS)
 	$(if $(LINT_FORMATTED),@clang-format --dry-run --Werror $(LINT_FORMATTED))
 	$(if $(LINT_PYTHON),@$(VENV)/bin/ruff check -q $(LINT_PYTHON))
 	$(if $(LINT_PYTHON),@$(VENV)/bin/ruff format -q --diff $(LINT_PYTHON))
@@ -18,6 +22,6 @@ lint: $(VENV)/bin/pytest | $(DEPS)
 	$(if $(LINT_C),@printf '%s\n' $(LINT_C) | \
 		xargs -P $(LINT_JOBS) -I @ clang-tidy --quiet @ -- $(LINT_FLAGS) -fno-caret-diagnostics)
 
-format: $(VENV)/bin/pytest
+format: $(VENV)/bin/ruff
 	$(if $(LINT_FORMATTED),@clang-format -i $(LINT_FORMATTED))
 	$(if $(LINT_PYTHON),@$(VENV)/bin/ruff format -q $(LINT_PYTHON))

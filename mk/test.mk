@@ -1,12 +1,12 @@
 # Unit tests are cmocka programs, one for each tests/unit/*_test.c. pytest runs them and the rest.
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 PYTEST = CUDATRACE_BUILD='$(abspath $(BUILD))' CUDA_INCLUDE='$(abspath $(CUDA_INCLUDE))' \
-	$(VENV)/bin/pytest
+	PATH="$$PATH:$(abspath $(DEPS_ROOT))/usr/bin" $(VENV)/bin/pytest
 
-$(UNIT_TESTS): $(BUILD)/%: %.c $(ANALYZER_ARCHIVE)
+$(UNIT_TESTS): $(BUILD)/%: %.c $(ANALYZER_ARCHIVE) | $(DEPS_DIR)/test-tools.ready
 	@mkdir -p $(@D)
 	$(CC) $(ANALYZER_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP $< $(ANALYZER_ARCHIVE) \
-		$(ANALYZER_LIBS) -lcmocka -o $@
+		$(ANALYZER_LIBS) -lcmocka -Wl,-rpath,'$(abspath $(DEPS_LIBDIR))' -o $@
 
 # Other areas add what their tests need to test-programs.
 .PHONY: test test-programs

@@ -12,7 +12,8 @@
 
 static enum exit_status fatal_status = EXIT_BAD_INPUT;
 
-static void print_message(const char *cause, const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static void
+print_message(const char *cause, const char *format, va_list arguments)
 {
     int saved_errno = errno;
     progress_end();

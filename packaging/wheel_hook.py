@@ -1,0 +1,37 @@
+"""Fills the wheel with the installed tree. No Python runs when cudatrace does."""
+
+from __future__ import annotations
+
+import os
+import platform
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+# A build front end's settings for its own isolated environment, which would hide ours.
+ISOLATION_VARIABLES = ("PYTHONPATH", "PYTHONNOUSERSITE", "PIP_BUILD_TRACKER")
+
+
+class InstalledTree(BuildHookInterface):  # type: ignore[type-arg]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self.staging = tempfile.TemporaryDirectory()
+        tree = Path(self.staging.name)
+        subprocess.run(
+            ["make", f"-j{os.cpu_count() or 1}", "install", "DESTDIR=", f"PREFIX={tree}"],
+            cwd=self.root,
+            env={
+                name: value for name, value in os.environ.items() if name not in ISOLATION_VARIABLES
+            },
+            check=True,
+        )
+        machine = os.environ.get("WHEEL_MACHINE", platform.machine())
+        build_data["pure_python"] = False
+        build_data["tag"] = f"py3-none-manylinux2014_{machine}"
+        build_data["shared_scripts"] = {str(tree / "bin/cudatrace"): "cudatrace"}
+        build_data["shared_data"] = {str(tree / folder): folder for folder in ("lib", "share")}
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self.staging.cleanup()
