@@ -31,7 +31,11 @@ class InstalledTree(BuildHookInterface):  # type: ignore[type-arg]
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-manylinux2014_{machine}"
         build_data["shared_scripts"] = {str(tree / "bin/cudatrace"): "cudatrace"}
-        build_data["shared_data"] = {str(tree / folder): folder for folder in ("lib", "share")}
+        build_data["shared_data"] = {
+            str(path): str(path.relative_to(tree))
+            for path in tree.rglob("*")
+            if path.is_file() and path.parent != tree / "bin"
+        }
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self.staging.cleanup()

@@ -1,0 +1,5 @@
+# BENCH takes the benchmark's options, such as --instructions. See docs/performance.md.
+.PHONY: bench
+bench: all $(VENV)/bin/pytest
+	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
+		$(VENV)/bin/python tests/bench/overhead_bench.py $(BENCH)

@@ -1,0 +1,114 @@
+"""The installed tree, the tarball and the wheel work outside any checkout."""
+
+import shutil
+import sys
+import tarfile
+
+import pytest
+
+from lab import environment
+from lab.recipes import uv
+from support.harness import BUILD, ROOT, compile_library, report, run
+
+
+def succeed(*command, **options):
+    result = run(*command, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def make(*arguments):
+    build = BUILD.relative_to(ROOT) if BUILD.is_relative_to(ROOT) else BUILD
+    succeed("make", f"BUILD={build}", *arguments, cwd=ROOT)
+
+
+def traced_by(program, folder, *command, env=None):
+    trace = folder / "installed.trace"
+    result = run(program, "-q", "-o", trace, *command, cwd=folder, env=env)
+    assert (result.returncode, result.stderr) == (0, "")
+    return report(trace)
+
+
+@pytest.fixture(scope="module")
+def tree(tmp_path_factory):
+    staging = tmp_path_factory.mktemp("staging") / "with space"
+    make("install", f"DESTDIR={staging}", "PREFIX=/opt/tools")
+    return staging / "opt/tools"
+
+
+@pytest.fixture(scope="module")
+def dist(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    make("dist", f"DIST_DIR={folder}")
+    return folder
+
+
+@pytest.mark.parametrize(
+    "place",
+    ["plain", "a b", "a:b", "$LIB", "libcuda", "é", "/".join(["long" * 20] * 4)],
+    ids=["plain", "space", "colon", "dollar", "libcuda", "accent", "long"],
+)
+def test_the_tree_works_wherever_it_is_moved(tree, tmp_path, place):
+    moved = shutil.copytree(tree, tmp_path / place)
+    (tmp_path / "link").symlink_to(moved / "bin/cudatrace")
+    no_driver_in_sight = "! grep -q 'lib[c]uda' /proc/self/maps"
+    seen = traced_by(tmp_path / "link", tmp_path, "sh", "-c", no_driver_in_sight)
+    assert seen["complete"]
+    assert [row["found_by_observed"] for row in seen["libraries"] if row["soname"] == "libc.so.6"]
+
+
+def test_it_needs_no_library_and_ignores_a_broken_search_path(tree, tmp_path):
+    for name in "libzstd.so.1", "libelf.so.1", "libz.so.1", "libm.so.6", "libstdc++.so.6":
+        compile_library(tmp_path / "broken" / name)
+    broken = {"LD_LIBRARY_PATH": tmp_path / "broken"}
+    assert traced_by(tree / "bin/cudatrace", tmp_path, "true", env=broken)["complete"]
+    for installed in tree / "bin/cudatrace", tree / "lib/cudatrace/cudatrace-preload.so":
+        assert "NEEDED" not in succeed("readelf", "--dynamic", installed)
+
+
+def test_the_notices_cover_what_is_linked(tree):
+    notices = (tree / "share/doc/cudatrace/NOTICES").read_text()
+    for word in "GNU C Library", "elfutils", "zlib", "zstd", "lz4", "jansson", "libiberty":
+        assert word.lower() in notices.lower().replace("========", "")
+    assert "GNU LESSER GENERAL PUBLIC LICENSE" in notices
+
+
+def pip_install(folder, requirement):
+    succeed(sys.executable, "-m", "venv", folder / "env")
+    succeed(folder / "env/bin/python", "-m", "pip", "install", requirement)
+    return folder / "env/bin/cudatrace"
+
+
+def pipx_install(folder, requirement):
+    pipx = pip_install(folder, "pipx").with_name("python")
+    places = {"PIPX_HOME": folder / "pipx", "PIPX_BIN_DIR": folder / "bin", "PIPX_MAN_DIR": folder}
+    succeed(pipx, "-m", "pipx", "install", requirement, env=places)
+    return folder / "bin/cudatrace"
+
+
+def uv_tool_install(folder, requirement):
+    places = {"UV_TOOL_DIR": folder / "uv", "UV_TOOL_BIN_DIR": folder / "bin"}
+    succeed(uv(), "tool", "install", "--no-cache", "-p", sys.executable, requirement, env=places)
+    return folder / "bin/cudatrace"
+
+
+def assert_traces_torch(program, folder):
+    python = environment("pip-cu124") / "bin/python"
+    seen = traced_by(program, folder, python, "-B", "-c", "import torch")
+    runtimes = [row for row in seen["libraries"] if row["component"] == "cudart"]
+    assert {(row["version"], row["origin"]) for row in runtimes} == {("12.4.127", "pip")}
+
+
+@pytest.mark.lab
+@pytest.mark.parametrize("install", [pip_install, pipx_install, uv_tool_install])
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_each_installer_gives_a_cudatrace_that_traces_torch(dist, tmp_path, install, source):
+    requirement = next(dist.glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
+    assert_traces_torch(install(tmp_path / "my tools", requirement), tmp_path)
+
+
+@pytest.mark.lab
+def test_the_tarball_traces_torch(dist, tmp_path):
+    with tarfile.open(next(dist.glob("*.tar.gz"))) as archive:
+        archive.extractall(tmp_path / "my tools")
+    assert_traces_torch(next(tmp_path.glob("my tools/*/bin/cudatrace")), tmp_path)

@@ -1,0 +1,78 @@
+"""The manual page and the completions keep in step with the program's own help."""
+
+import re
+import shutil
+
+import pytest
+
+from support.harness import CUDATRACE, ROOT, cudatrace, run
+
+COMPLETION = ROOT / "packaging/completion"
+
+
+def commands():
+    listing = cudatrace("--help").stdout.split("Other commands")[1].split("\n\n")[0]
+    return set(re.findall(r"^  (\w+)", listing, re.MULTILINE))
+
+
+def options():
+    helps = [cudatrace(*command.split(), "--help").stdout for command in {"", *commands()}]
+    return set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", "".join(helps), re.MULTILINE))
+
+
+def options_in(text):
+    return set(re.findall(r"--[a-z][a-z-]*", text))
+
+
+def test_the_manual_page_has_every_command_and_option():
+    page = (ROOT / "docs/cudatrace.1").read_text().replace("\\-", "-")
+    assert set(re.findall(r"\\fBcudatrace (\w+)", page)) == commands()
+    assert options_in(page) == options()
+
+
+@pytest.mark.skipif(not shutil.which("man"), reason="man is not installed")
+def test_the_manual_page_formats_without_warnings():
+    result = run("man", "--warnings", "-l", ROOT / "docs/cudatrace.1")
+    assert result.stderr == ""
+    assert "EXIT STATUS" in result.stdout
+
+
+def test_zsh_completion_has_every_command_and_option():
+    script = (COMPLETION / "cudatrace.zsh").read_text()
+    assert set(re.findall(r"^    '([a-z]+):", script, re.MULTILINE)) == commands()
+    assert options_in(script) == options()
+
+
+@pytest.mark.skipif(not shutil.which("zsh"), reason="zsh is not installed")
+@pytest.mark.parametrize(
+    ("typed", "completed"),
+    [("insp", "inspect"), ("check --fail-on=w", "warning"), ("-q --no-a", "--no-audit")],
+)
+def test_zsh_completes(tmp_path, typed, completed):
+    shutil.copy(COMPLETION / "cudatrace.zsh", tmp_path / "_cudatrace")
+    script = """
+        zmodload zsh/zpty; zpty shell zsh -f
+        zpty -w shell 'fpath=(. $fpath); autoload compinit; compinit -u -D; echo rea""dy'
+        zpty -w shell 'cudatrace() { echo "got:$*:en""d"; }'
+        zpty -r shell output '*ready*'
+        zpty -w shell "cudatrace $1"$'\\t'
+        zpty -r shell output '*:end*'; print -r -- ${output##*got:}"""
+    assert f"{completed}:end" in run("zsh", "-fc", script, "zsh", typed, cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("insp", "inspect"),
+        ("--no-a", "--no-audit"),
+        ("check --req", "--require"),
+        ("report --format m", "markdown"),
+        ("why cudn", "cudnn"),
+        ("-o trace readel", "readelf"),
+    ],
+)
+def test_bash_completes(typed, offered):
+    script = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+                _cudatrace "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
+    result = run("bash", "-c", script, COMPLETION / "cudatrace.bash", CUDATRACE, *typed.split())
+    assert offered in result.stdout.split()
