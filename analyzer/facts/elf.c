@@ -58,11 +58,21 @@ struct elf_bytes elf_bytes_at(const struct elf_file *file, uint64_t address)
     return (struct elf_bytes){0};
 }
 
-void elf_release(const struct elf_file *file, struct elf_bytes bytes)
+static void advise(const struct elf_file *file, struct elf_bytes bytes, int advice)
 {
     size_t past_page = (uintptr_t)bytes.data % (size_t)getpagesize();
     if (file->reader->is_mapped && bytes.data)
-        madvise((void *)(bytes.data - past_page), bytes.size + past_page, MADV_DONTNEED);
+        madvise((void *)(bytes.data - past_page), bytes.size + past_page, advice);
+}
+
+void elf_read_ahead(const struct elf_file *file)
+{
+    advise(file, elf_contents(file), MADV_NORMAL);
+}
+
+void elf_release(const struct elf_file *file, struct elf_bytes bytes)
+{
+    advise(file, bytes, MADV_DONTNEED);
 }
 
 static void expect_range(struct elf_file *file, uint64_t offset, uint64_t size)
@@ -143,7 +153,7 @@ struct elf_file *elf_open_bytes(const void *data, size_t size)
     return file;
 }
 
-struct elf_file *elf_open(const char *path)
+static struct elf_file *open_mapped(const char *path, bool is_sparse)
 {
     struct mapping mapping;
     if (!disk_map(path, &mapping)) {
@@ -153,9 +163,21 @@ struct elf_file *elf_open(const char *path)
         file->error = error;
         return file;
     }
+    if (is_sparse)
+        madvise((void *)mapping.data, mapping.size, MADV_RANDOM);
     struct elf_file *file = elf_open_bytes(mapping.data, mapping.size);
     file->reader->is_mapped = true;
     return file;
+}
+
+struct elf_file *elf_open(const char *path)
+{
+    return open_mapped(path, false);
+}
+
+struct elf_file *elf_open_sparse(const char *path)
+{
+    return open_mapped(path, true);
 }
 
 void elf_close(struct elf_file *file)

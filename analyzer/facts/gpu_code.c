@@ -97,6 +97,7 @@ static void scan_region(struct scan *scan, struct elf_bytes bytes, enum region r
         } else {
             if (region != REGION_UNKNOWN)
                 note_damage(scan, "the fatbin header at byte %zu is cut short or corrupt", offset);
+            elf_read_ahead(scan->file);
             const unsigned char *next =
                 memmem(bytes.data + 1, bytes.size - 1, &magic, sizeof magic);
             bytes = next ? bytes_from(bytes, next) : (struct elf_bytes){0};

@@ -61,7 +61,7 @@ static void add_files(struct document *document, const struct survey *survey, bo
             table, verbose ? path_relative(file->path, folder) : wording_file_name(file),
             text_or(wording_architectures(file, GPU_IMAGE_SASS), "-"),
             text_or(wording_architectures(file, GPU_IMAGE_PTX), "-"),
-            file->has_functions ? wording_outcomes(&file->outcomes) : "no kernels");
+            file->has_functions ? wording_outcomes(&file->outcomes) : "placeholders only");
         enum gpu_verdict verdict = outcomes_verdict(&file->outcomes);
         if (survey->target && file->has_functions && verdict != GPU_VERDICT_SASS)
             row->tone = wording_tone(verdict);

@@ -142,7 +142,7 @@ static void visit(const struct walk *walk, const char *path)
         visit_folder(walk, path, &status);
     } else if (S_ISREG(status.st_mode) && (was_named || status.st_size > 0)) {
         progress_step("read %zu files: %s", walk->survey->files_read, path_name(path));
-        struct elf_file *file = elf_open(path);
+        struct elf_file *file = elf_open_sparse(path);
         if (read_file(walk, path, file))
             mark_seen(walk, &status);
         elf_close(file);

@@ -71,7 +71,8 @@ def test_library_without_gpu_code(tmp_path):
 def test_text_answers_first_then_counts(tmp_path):
     lines = cudatrace("inspect", saved(tmp_path / "k.fatbin", CODE)).stdout.splitlines()
     assert lines[0] == (
-        "cudatrace: k.fatbin holds SASS for sm_80 and sm_90a; PTX for compute_120f; LTO IR for lto_80."
+        "cudatrace: k.fatbin holds SASS for sm_80 and sm_90a; "
+        "PTX for compute_120f; LTO IR for lto_80."
     )
     assert [line.split()[:2] for line in lines[-4:]] == [[n, str(c)] for n, c in IMAGES.items()]
 
