@@ -161,11 +161,8 @@ static const char *mention_string(const struct mention *mention)
     return json_text_string_around(mention->text->start, mention->at, mention->text->end);
 }
 
-static void read_details(const struct mention *mention, struct receipt *receipt)
+static void read_details(const json_t *entry, struct receipt *receipt)
 {
-    const char *start = mention->text->start;
-    json_t *entry =
-        json_text_parse(memrchr(start, '{', (size_t)(mention->at - start)), mention->text->end);
     json_t *size = json_object_get(entry, "size_in_bytes");
     const char *packaged = json_text_member(entry, "sha256");
     const char *installed = json_text_member(entry, "sha256_in_prefix");
@@ -176,7 +173,6 @@ static void read_details(const struct mention *mention, struct receipt *receipt)
     receipt->digest_tool = "sha256sum";
     receipt->is_rewritten = json_text_member(entry, "prefix_placeholder") ||
                             (packaged && !text_equal(packaged, receipt->digest));
-    json_decref(entry);
 }
 
 /* For a noarch package, conda's details begin at "site-packages/". */
@@ -187,11 +183,13 @@ static void find_details(struct conda_record *record, const char *relative, stru
     const char *in_site = strstr(relative, "site-packages/");
     mention_list mentions = listing_find(&record->details, text_or(in_site, relative));
     list_each (mention, &mentions) {
-        const char *listed = mention_string(mention);
-        if (text_equal(listed, relative) || (in_site && text_equal(listed, in_site))) {
-            read_details(mention, receipt);
-            return;
-        }
+        const char *start = mention->text->start;
+        json_t *entry =
+            json_text_parse(memrchr(start, '{', (size_t)(mention->at - start)), mention->text->end);
+        const char *listed = json_text_member(entry, "_path");
+        if (text_equal(listed, relative) || (in_site && text_equal(listed, in_site)))
+            read_details(entry, receipt);
+        json_decref(entry);
     }
 }
 

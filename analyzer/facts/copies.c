@@ -96,16 +96,26 @@ static bool is_for_linking(const struct rival *copy)
 }
 
 /* A wheel cannot hold links, so it has the file once under each of its names. */
-static bool repeats(const struct trace *trace, const rival_list *copies, const struct file *file)
+static bool is_same_in_wheel(const struct file *file, const struct file *other)
 {
-    list_each (copy, copies) {
-        const struct file *other = trace_file(trace, copy->path);
-        if (file->origin == ORIGIN_PIP && text_equal(file->package, other->package) &&
-            file->size == other->size && text_equal(file->soname, other->soname) &&
-            text_equal(path_parent(file->path), path_parent(other->path)))
-            return true;
+    return file->origin == ORIGIN_PIP && text_equal(file->package, other->package) &&
+           file->size == other->size && text_equal(file->soname, other->soname) &&
+           text_equal(path_parent(file->path), path_parent(other->path));
+}
+
+static void add_described(struct trace *trace, rival_list *copies, struct rival *copy,
+                          const char *name)
+{
+    const struct file *file = describe_file(trace, copy->found_as);
+    copy->path = file->path;
+    list_each (other, copies) {
+        if (is_same_in_wheel(file, trace_file(trace, other->path))) {
+            if (name_rank(copy->found_as, name) > name_rank(other->found_as, name))
+                *other = *copy;
+            return;
+        }
     }
-    return false;
+    list_push(copies, copy);
 }
 
 static rival_list find_copies(struct trace *trace, const struct reach *reach, const char *name,
@@ -119,15 +129,9 @@ static rival_list find_copies(struct trace *trace, const struct reach *reach, co
     if (reach->environment)
         collect_in_records(trace, &collection, reach->environment);
     collect_in_reach(&collection, reach_of_machine(trace));
-    list_each (copy, &collection.copies) {
-        if (is_for_linking(copy))
-            continue;
-        const struct file *file = describe_file(trace, copy->found_as);
-        copy->path = file->path;
-        if (text_equal(path_name(copy->found_as), collection.name) ||
-            !repeats(trace, &copies, file))
-            list_push(&copies, copy);
-    }
+    list_each (copy, &collection.copies)
+        if (!is_for_linking(copy))
+            add_described(trace, &copies, copy, collection.name);
     return copies;
 }
 
@@ -168,7 +172,8 @@ static void add_rivals(struct trace *trace, struct file *file, const struct reac
     const char *own = identity_key(file->path);
     rival_list copies = find_copies(trace, reach, text_or(file->soname, file->path), false);
     list_each (copy, &copies)
-        if (!text_equal(identity_key(copy->path), own) && !has_rival(file, copy->path))
+        if (!text_equal(identity_key(copy->path), own) && !has_rival(file, copy->path) &&
+            !is_same_in_wheel(file, trace_file(trace, copy->path)))
             list_push(&file->rivals, copy);
 }
 

@@ -40,10 +40,12 @@ static void read_file(struct trace *trace, struct file *file)
         file->state = elf->error == ENOENT ? FILE_DELETED : FILE_UNREADABLE;
     file->size = (int64_t)elf->size;
     file->damage = file->state == FILE_DELETED ? NULL : damage_of(elf);
-    file->soname = elf->soname;
-    file->needed = elf->needed;
-    file->rpath = elf->rpath;
-    file->runpath = elf->runpath;
+    if (elf->has_dynamic) {
+        file->soname = elf->soname;
+        file->needed = elf->needed;
+        file->rpath = elf->rpath;
+        file->runpath = elf->runpath;
+    }
     file->component = library_component(text_or(file->soname, file->path));
     if (file->state != FILE_DELETED) {
         owner_describe(trace, file);
@@ -53,22 +55,23 @@ static void read_file(struct trace *trace, struct file *file)
     elf_close(elf);
 }
 
+static struct file *describe_real_path(struct trace *trace, const char *path)
+{
+    struct file *file = trace_add_file(trace, path);
+    if (map_add(&inventory_of(trace)->described, path))
+        read_file(trace, file);
+    return file;
+}
+
 struct file *describe_file(struct trace *trace, const char *path)
 {
     struct inventory *inventory = inventory_of(trace);
-    struct file *file = map_get(&inventory->described, path);
-    if (file)
-        return file;
+    if (map_has(&inventory->described, path))
+        return trace_file(trace, path);
     const char *real = text_or(inventory_real_path(trace, path), path);
-    file = trace_add_file(trace, real);
-    if (!map_has(&inventory->described, real)) {
-        if (!text_equal(path, real) && !map_has(&inventory->aliases, real))
-            map_put(&inventory->aliases, real, path);
-        map_put(&inventory->described, real, file);
-        read_file(trace, file);
-    }
-    map_put(&inventory->described, path, file);
-    return file;
+    if (!text_equal(path, real) && !map_has(&inventory->aliases, real))
+        map_put(&inventory->aliases, real, path);
+    return describe_real_path(trace, real);
 }
 
 /* Device and inode numbers do not last on every network file system; size and time do. */
@@ -89,7 +92,7 @@ static void set_aside_if_changed(struct trace *trace, const struct load *load)
     file->state = FILE_REPLACED;
     file->size = load->identity.size;
     file->component = library_component(text_or(file->soname, file->path));
-    map_put(&inventory_of(trace)->described, load->path, file);
+    map_add(&inventory_of(trace)->described, load->path);
 }
 
 void describe_loaded_files(struct trace *trace)
@@ -113,5 +116,5 @@ void describe_loaded_files(struct trace *trace)
     }
     rpm_prefetch(trace, &paths);
     list_each (path, &paths)
-        describe_file(trace, path);
+        describe_real_path(trace, path);
 }

@@ -14,8 +14,9 @@
 
 /* Packages worth knowing of even when nothing of theirs was loaded. */
 static const char related_packages[] =
-    "nvidia-* cuda* cudnn* nccl cutensor* cusparselt libcu[bdfrst]* libnv* libnpp* tensorrt* "
-    "cpuonly pytorch* torch* libtorch tensorflow* jax jaxlib jax-cuda* onnxruntime* cupy* triton";
+    "nvidia-* cuda* cudnn* nccl cutensor* cusparselt libcublas* libcud* libcufft* libcufile* "
+    "libcurand* libcus* libnv* libnpp* tensorrt* cpuonly pytorch* torch* libtorch triton "
+    "tensorflow* jax jaxlib jax-cuda* onnxruntime* cupy*";
 
 struct evidence {
     string_list framework_names;
@@ -92,6 +93,7 @@ static void add_frameworks_in(struct trace *trace, const struct environment *env
             add_framework(trace, environment, folder, name);
 }
 
+/* All of NVIDIA's wheels share the module nvidia, so none is its owner. */
 static void describe_module(struct trace *trace, const struct environment *environment,
                             struct python_module *module, const struct evidence *evidence)
 {
@@ -104,7 +106,7 @@ static void describe_module(struct trace *trace, const struct environment *envir
             framework->imported = true;
             module->package = framework->package;
         }
-    } else if (map_has(&evidence->linked_under, location)) {
+    } else if (map_has(&evidence->linked_under, location) && !text_equal(module->name, "nvidia")) {
         module->package = record_of(trace, module->file);
     }
 }

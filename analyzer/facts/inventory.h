@@ -8,7 +8,7 @@ struct inventory {
     struct map real_folders;  /* by path */
     struct map prefix_sites;  /* by prefix */
     struct map prefixes;      /* folder to the environment that it is in */
-    struct map described;     /* any name of a file to its record */
+    struct map described;     /* real paths */
     struct map aliases;       /* real path to the path that it was opened by */
     struct map owners;        /* by path */
     struct map conda_indexes; /* by prefix */

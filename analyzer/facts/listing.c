@@ -42,28 +42,35 @@ static const char *index_name(struct listing *listing, const struct listing_text
     while (end < text->end && is_plain(*end))
         end++;
     const char *name = text_slice(start, (size_t)(end - start));
-    mention_list *mentions = map_get(&listing->libraries, name);
+    mention_list *mentions = map_get(&listing->names, name);
     if (!mentions) {
         mentions = NEW(mention_list);
-        map_put(&listing->libraries, name, mentions);
+        map_put(&listing->names, name, mentions);
     }
     list_push(mentions, mention_create(text, at));
     return end;
+}
+
+static bool starts_indexed_part(const char *at, const char *end)
+{
+    static const char library[] = ".so", distribution[] = ".dist-info";
+    size_t left = (size_t)(end - at);
+    return (left >= strlen(library) && memcmp(at, library, strlen(library)) == 0) ||
+           (left >= strlen(distribution) && memcmp(at, distribution, strlen(distribution)) == 0);
 }
 
 void listing_add(struct listing *listing, struct listing_text *text)
 {
     list_push(&listing->texts, text);
     for (const char *at = text->start; (at = memchr(at, '.', (size_t)(text->end - at)));) {
-        bool is_library = text->end - at > 2 && at[1] == 's' && at[2] == 'o';
-        at = is_library ? index_name(listing, text, at) : at + 1;
+        at = starts_indexed_part(at, text->end) ? index_name(listing, text, at) : at + 1;
     }
 }
 
-static const char *plain_ending(const char *path, bool with_folders)
+static const char *plain_ending(const char *path)
 {
     const char *start = path + strlen(path);
-    while (start > path && (is_plain(start[-1]) || (with_folders && start[-1] == '/')))
+    while (start > path && (is_plain(start[-1]) || start[-1] == '/'))
         start--;
     return start;
 }
@@ -85,13 +92,17 @@ static mention_list search(const struct listing *listing, const char *ending)
 
 mention_list listing_find(const struct listing *listing, const char *tail)
 {
-    const char *name = plain_ending(tail, false);
-    /* After any other character, the digits of an escape such as \u00e9 may run into the name. */
-    bool is_whole_name = name == tail || name[-1] == '/';
-    if (!is_whole_name || !text_contains(name, ".so"))
-        return search(listing, plain_ending(tail, true));
-    const mention_list *mentions = map_get(&listing->libraries, name);
-    return mentions ? *mentions : (mention_list){0};
+    const char *ending = plain_ending(tail);
+    /* The digits of an escape such as \u00e9 run into the name that follows it. */
+    string_list names = text_split(ending == tail ? ending : strchr(ending, '/'), "/");
+    while (names.count) {
+        const char *name = names.items[--names.count];
+        if (text_matches_any(name, "*.so* *.dist-info")) {
+            const mention_list *mentions = map_get(&listing->names, name);
+            return mentions ? *mentions : (mention_list){0};
+        }
+    }
+    return search(listing, ending);
 }
 
 const char *mention_line(const struct mention *mention)

@@ -15,14 +15,14 @@ struct listing_text {
 
 struct mention {
     const struct listing_text *text;
-    const char *at; /* a character of the file's name */
+    const char *at; /* a character of the path */
 };
 typedef LIST(struct mention) mention_list;
 
 /* A zeroed listing is empty. */
 struct listing {
     LIST(struct listing_text) texts;
-    struct map libraries; /* names with ".so" in them are indexed; others are searched for */
+    struct map names; /* of libraries and dist-info folders; other paths are searched for */
 };
 
 /* Maps a file for as long as the analyzer runs. NULL, with errno, when it cannot be read. */

@@ -83,16 +83,27 @@ static receipt_list find_receipts(struct trace *trace, const struct surroundings
     return receipts;
 }
 
+static struct package *editable_owner(struct trace *trace, const char *path)
+{
+    struct package *package = NULL;
+    list_each (environment, &trace->environments) {
+        if (environment->user_site && !package)
+            package = site_editable_owner(trace, environment->user_site, path);
+        list_each (site, &environment->site_packages)
+            package = package ? package : site_editable_owner(trace, site, path);
+    }
+    return package;
+}
+
 /* NVIDIA's wheels share one top-level module, and nobody builds their libraries in a checkout. */
 static struct package *unlisted_owner(struct trace *trace, const struct surroundings *around)
 {
     if (library_component(around->path))
         return NULL;
-    struct package *package = NULL;
-    if (!around->prefix)
-        list_each (environment, &trace->environments)
-            list_each (site, &environment->site_packages)
-                package = package ? package : site_editable_owner(trace, site, around->path);
+    /* A checkout often holds its own environment, and `pip install -e URL` does the reverse. */
+    bool is_installed = text_contains(around->path, "-packages/") ||
+                        text_starts_with(path_relative(around->path, around->prefix), "lib");
+    struct package *package = is_installed ? NULL : editable_owner(trace, around->path);
     list_each (site, &around->sites)
         package = package ? package : site_module_owner(trace, site, around->path);
     return package;

@@ -53,12 +53,9 @@ void static_cudart_describe(struct file *file, const struct elf_file *elf)
     if (file->size < SMALLEST_RUNTIME || text_equal(file->component, "cudart") ||
         component_kind(file->component) == COMPONENT_DRIVER || !has_telltale_imports(elf))
         return;
-    /* Kernels need a runtime to register them. NVIDIA's libraries are too large to search. */
-    bool has_kernels = elf_section(elf, ".nvFatBinSegment").data != NULL;
-    if (file->component) {
-        file->static_cudart = has_kernels && !needs_shared_cudart(file);
-    } else if (has_runtime_messages(elf)) {
-        file->static_cudart = true;
+    /* NVIDIA's own libraries are too large to search, and kernels need a runtime to load them. */
+    bool has_kernels = elf_section(elf, ".nvFatBinSegment").data && !needs_shared_cudart(file);
+    file->static_cudart = (file->component && has_kernels) || has_runtime_messages(elf);
+    if (file->static_cudart && !file->component)
         file->static_cudart_version = binary_static_cudart_version(elf);
-    }
 }
