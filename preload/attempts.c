@@ -142,3 +142,11 @@ bool attempt_take_unscanned(void)
         thread_set_flags(flags & ~THREAD_UNSCANNED);
     return flags & THREAD_UNSCANNED;
 }
+
+bool attempts_may_be_running(void)
+{
+    for (size_t index = 0; index < COUNT_OF(thread_slots); index++)
+        if (thread_slots[index] & THREAD_UNSCANNED)
+            return true;
+    return false;
+}

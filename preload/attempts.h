@@ -12,6 +12,8 @@ void attempt_end(const char *error);
 
 /* True, once, when this thread's attempt may have loaded something that no scan has seen. */
 bool attempt_take_unscanned(void);
+/* Whether any thread may be inside dlopen, at a point where it can still fail. */
+bool attempts_may_be_running(void);
 
 /* A program that makes the same call for a week must not fill the records: after a few times,
  * with no new file loaded in between, the call and all that follows from it go unrecorded. */

@@ -89,7 +89,7 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *
         return 0;
     adding = true;
     object->startup = !started;
-    object_record_load(object, 0, true);
+    object_record_load(object, true);
     if (object->startup) {
         static_tls_make_room(object, twin_start_block());
         adopt_twin(object);

@@ -75,7 +75,7 @@ static struct outcome handle_dlclose(void *real, void *handle)
     audit_count_closing(1);
     int status = ((int (*)(void *))real)(handle);
     audit_count_closing(-1);
-    scan_unlocked();
+    scan_unlocked(NULL);
     return (struct outcome){.result = (void *)(intptr_t)status};
 }
 
@@ -83,7 +83,7 @@ static struct outcome handle_loader_call(enum call call, void *real, void *const
                                          const void *caller)
 {
     if (attempt_take_unscanned())
-        scan_unlocked();
+        scan_unlocked(call == CALL_DLSYM || call == CALL_DLCLOSE ? arguments[0] : NULL);
     switch (call) {
     case CALL_DLOPEN:
         attempt_begin(arguments[0], (int)(intptr_t)arguments[1], false, caller);

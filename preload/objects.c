@@ -119,7 +119,7 @@ static unsigned image_load_flags(const struct object *object, const struct image
     return 0;
 }
 
-void object_record_load(struct object *object, unsigned flags, bool readable)
+void object_record_load(struct object *object, bool readable)
 {
     static const char *strings[3 + NEEDED_MAX];
 
@@ -127,7 +127,8 @@ void object_record_load(struct object *object, unsigned flags, bool readable)
     object->recorded = has_file && !(object->returned && attempt_is_repeat());
     if (!object->recorded)
         return;
-    struct record_load body = {object->identity, flags | (object->startup ? LOAD_FLAG_STARTUP : 0)};
+    struct record_load body = {object->identity, (readable ? 0 : LOAD_FLAG_UNREAD) |
+                                                     (object->startup ? LOAD_FLAG_STARTUP : 0)};
     size_t count = 0;
     strings[count++] = object->path;
     strings[count++] = object->opened;

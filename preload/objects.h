@@ -39,7 +39,7 @@ struct image object_image(const struct object *object);
 void *object_symbol(const struct object *object, const char *name);
 
 /* Writes RECORD_LOAD. With `readable`, it reads the object's memory too. */
-void object_record_load(struct object *object, unsigned flags, bool readable);
+void object_record_load(struct object *object, bool readable);
 /* Marks it as no longer loaded, and writes a record of that type. */
 void object_record_end(struct object *object, enum record_type type);
 

@@ -118,7 +118,7 @@ enum load_flag {
     LOAD_FLAG_INTERPRETER = 1 << 1,
     LOAD_FLAG_TRACER = 1 << 2,
     LOAD_FLAG_STARTUP = 1 << 3,
-    LOAD_FLAG_UNSETTLED = 1 << 4, /* another thread may have been in the middle of loading it */
+    LOAD_FLAG_UNREAD = 1 << 4, /* its memory was not safe to read: no soname, no DT_NEEDED */
 };
 
 struct record_load {

@@ -84,5 +84,5 @@ __attribute__((constructor)) static void twin_construct(int count, char **argume
 __attribute__((destructor)) static void twin_destruct(void)
 {
     if (role == ROLE_PRELOAD)
-        scan_unlocked();
+        scan_unlocked(NULL);
 }

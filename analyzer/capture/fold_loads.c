@@ -117,11 +117,15 @@ static void fold_search(struct event *event)
     event->request->candidate_path = path;
 }
 
+/* An object that calls no __gmon_start__ can be seen so late that its dlopen looked failed. */
 static bool request_awaits(const struct request *request, const char *opened,
                            struct record_identity identity)
 {
-    const struct load *load = request && !request->settled ? request->opening : NULL;
-    if (!load || load->path || !text_equal(path_name(load->name), path_name(opened)))
+    const struct load *load = request ? request->opening : NULL;
+    if (!load || request->active || !text_equal(path_name(load->name), path_name(opened)))
+        return false;
+    if (request->settled &&
+        (!load->failure_inferred || process_find_needer(request->owner, path_name(opened))))
         return false;
     return !text_contains(load->name, "/") || text_contains(load->name, "$") || !identity.inode ||
            request->candidate.inode == identity.inode;
@@ -159,7 +163,7 @@ static void fold_unsearched(struct event *event, const char *opened, const struc
         request = event->request;
         bool needed = process_find_needer(event->owner, name);
         bool follows_dlopen = request && request->opening && request->opening->path;
-        if (follows_dlopen && (needed || request->unsettled)) {
+        if (follows_dlopen && (needed || request->needs_unknown)) {
             load = request_add_load(request, LOAD_NEEDED, name, event->record->time_ns);
         } else {
             request = request_create(event->fold, event->owner);
@@ -179,10 +183,11 @@ static void fold_load(struct event *event)
     const char *opened = text_or(record_string(event->record, 1), path);
     if (body.flags & LOAD_FLAG_PROGRAM) {
         event->owner->process->executable = text_or(path, event->owner->process->executable);
-        opened = text_or(opened, "");
-    } else if (!path) {
+        fold_unsearched_startup(event, text_or(opened, ""), body.flags);
         return;
     }
+    if (!path)
+        return;
     struct load *searching = event->request ? event->request->searching : NULL;
     if (searching) {
         request_map(event->request, searching, event->record);

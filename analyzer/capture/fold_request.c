@@ -102,9 +102,10 @@ void request_map(struct request *request, struct load *load, const struct record
     load->path = record_string(record, 0);
     load->opened = text_or(record_string(record, 1), load->path);
     load->identity = identity_of(body.identity);
+    load->failed = load->failure_inferred = false;
     load->found_by = rule_of(load);
     load->found_by_observed = load->found_by != FOUND_BY_UNKNOWN;
-    request->unsettled |= (body.flags & LOAD_FLAG_UNSETTLED) != 0;
+    request->needs_unknown |= (body.flags & LOAD_FLAG_UNREAD) != 0;
     request->searching = NULL;
 
     struct fold_process *owner = request->owner;
@@ -175,7 +176,7 @@ static void settle_dlopen(struct request *request, bool died_searching)
         note_candidate(request, opening);
         if (!opening->failed)
             opening->name = NULL;
-    } else if (request->undone || died_searching || (opening->error && request->unsettled)) {
+    } else if (request->undone || died_searching) {
         list_each (load, &request->loads)
             load->failed = true;
     }

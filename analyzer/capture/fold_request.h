@@ -15,8 +15,8 @@ struct request {
     struct record_identity candidate; /* the file that it tried last */
     const char *candidate_path;
 
-    bool active;    /* the loader was seen working on it */
-    bool unsettled; /* its objects were seen when they could still be undone */
+    bool active;        /* the loader was seen working on it */
+    bool needs_unknown; /* of an object that it mapped */
     bool past_preloads;
     bool undone;
     bool settled;
