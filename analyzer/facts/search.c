@@ -4,6 +4,7 @@
 #include "facts/describe.h"
 #include "facts/search/ending.h"
 #include "facts/search/failure.h"
+#include "facts/search/link.h"
 #include "facts/search/rivals.h"
 #include "facts/search/snapshot.h"
 #include "facts/search/trail.h"
@@ -13,6 +14,7 @@ struct walk {
     const struct history *history;
     struct image *image;
     size_t loaded;       /* how many loads have succeeded */
+    size_t named;        /* how many objects have had their dependencies named */
     object_list leaving; /* objects that are unloaded at some point */
     object_list doomed;  /* objects of a request that fails */
 };
@@ -35,6 +37,17 @@ static void remove_doomed(struct walk *walk)
     walk->doomed.count = 0;
 }
 
+/* A dependency that led to a loaded file gave it another name, which later requests match. */
+static void name_dependencies(struct walk *walk)
+{
+    for (; walk->named < walk->image->objects.count; walk->named++) {
+        const struct object *object = walk->image->objects.items[walk->named];
+        if (!object->removed)
+            list_each (name, &object->binary->elf->needed)
+                link_dependency(walk->image, object, name);
+    }
+}
+
 static void diagnose(const struct walk *walk, struct load *load)
 {
     struct search_model *model = walk->history->model;
@@ -55,6 +68,8 @@ static void follow_load(struct walk *walk, struct load *load, bool is_inherited)
     bool is_request = load->kind == LOAD_DLOPEN || load->kind == LOAD_PRELOADED;
     if (is_request) {
         remove_doomed(walk);
+        if (load->kind == LOAD_DLOPEN)
+            name_dependencies(walk);
         remove_unloaded(walk, load->time_ns);
     }
     if (load->failure_inferred && trail_ends_at_loaded_file(walk->image, load)) {

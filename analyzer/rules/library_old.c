@@ -109,6 +109,14 @@ static void report_below_minimum(const struct trace *trace, finding_list *findin
     finding_add_symptom(trace, finding);
 }
 
+/* The version of a package that merely bundles a library says nothing of that library. */
+static bool is_packaged_alone(const struct trace *trace, const struct file *file)
+{
+    const struct package *owner = trace_package(trace, file->package);
+    return owner && (component_is_packaged_as(file->component, owner->name) ||
+                     text_equal(owner->name, "cudatoolkit"));
+}
+
 void rule_library_too_old(const struct trace *trace, finding_list *findings)
 {
     failure_list failures = failures_with(trace, FAULT_TOO_OLD, IMPACT_DEGRADED);
@@ -117,7 +125,7 @@ void rule_library_too_old(const struct trace *trace, finding_list *findings)
     struct map packages = {0};
     list_each (load, &trace->loads) {
         const struct file *file = load->failed ? NULL : trace_file(trace, load->path);
-        if (file && file->component && file->package && !file->claims.count &&
+        if (file && file->component && !file->claims.count && is_packaged_alone(trace, file) &&
             map_add(&packages, file->package))
             report_below_minimum(trace, findings, file);
     }

@@ -122,6 +122,7 @@ void rule_library_shadowed(const struct trace *trace, finding_list *findings)
         report_failure(trace, findings, failure);
     struct map seen = {0};
     list_each (load, &trace->loads)
-        if (load->own_copy && load->path && map_add(&seen, load->path))
+        if (load->own_copy && load->path && !library_is_of_driver(load->path) &&
+            map_add(&seen, load->path))
             report_displacement(trace, findings, load);
 }

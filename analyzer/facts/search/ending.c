@@ -8,6 +8,7 @@
 #include "base/pool.h"
 #include "facts/describe.h"
 #include "facts/search/failure.h"
+#include "facts/search/link.h"
 #include "facts/search/trail.h"
 
 static bool run_failed(const struct run *run)
@@ -78,8 +79,10 @@ static struct load *add_failed_load(const struct history *history, struct image 
     load->time_ns = trace->run.duration_ns;
     load->failed = true;
     load->requester_inferred = load->requested_by != NULL;
-    if (!load->path)
+    if (diagnosis->missing_libraries.count) {
+        link_program(image);
         trail_explain(image, load);
+    }
     list_push(&trace->loads, load);
     list_push(&history->process->loads, load);
     return load;

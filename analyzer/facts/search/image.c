@@ -56,7 +56,7 @@ static search_place_list split_places(const struct image *image, const struct ob
         struct search_place *place = NEW(struct search_place);
         *place = (struct search_place){directory, path_normalize(directory), rule,
                                        is_tag ? owner->binary->path : NULL, entry};
-        if (!is_tag || map_add(&seen, place->directory))
+        if (map_add(&seen, is_tag ? directory : entry))
             list_push(&places, place);
     }
     return places;

@@ -21,7 +21,7 @@ struct linking {
 struct linking link_program(struct image *image);
 struct linking link_dlopen(struct image *image, struct object *requester, const char *name);
 
-/* The loaded object that answers one of an object's DT_NEEDED names, or NULL. */
+/* The loaded object that answers when `object` asks for a name; NULL when none does. */
 struct object *link_dependency(struct image *image, const struct object *object, const char *name);
 /* All that it needs, directly or not, breadth first. */
 object_list link_closure(struct image *image, const struct object *object);

@@ -132,9 +132,20 @@ static const struct rival *own_rival(const struct contest *contest)
     return NULL;
 }
 
+/* A driver has no home: the one to prefer is the one that suits the machine. */
+static const struct rival *better_driver(const struct contest *contest)
+{
+    const struct driver *driver = trace_driver(contest->image->model->trace, contest->file->path);
+    list_each (rival, &contest->file->rivals)
+        if (driver && text_equal(rival->path, driver->better_copy))
+            return rival;
+    return NULL;
+}
+
 static void find_own_copy(const struct history *history, const struct contest *contest)
 {
-    const struct rival *own = own_rival(contest);
+    bool is_of_driver = component_kind(contest->file->component) == COMPONENT_DRIVER;
+    const struct rival *own = is_of_driver ? better_driver(contest) : own_rival(contest);
     if (!own)
         return;
     struct map *conclusions = &history->model->conclusions;
@@ -165,7 +176,7 @@ void rivals_explain(const struct history *history, struct image *image)
         struct contest contest = contest_of(image, object, file);
         if (map_add(&model->rivals_judged, file->path))
             judge_rivals(&contest);
-        if (file->component && component_kind(file->component) != COMPONENT_DRIVER)
+        if (file->component)
             find_own_copy(history, &contest);
     }
 }

@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "facts/search/order.h"
+#include "facts/search/link.h"
 
 static bool is_tag(enum found_by rule)
 {
@@ -41,6 +41,7 @@ static void settle_trail(const struct image *image, const struct object *request
     search_step_list kept = {0};
     size_t next = 0;
     list_each (step, &load->trail) {
+        step->path = path_join(image->settings.directory, step->path);
         const char *folder = path_normalize(path_parent(step->path)), *subfolder = NULL;
         size_t at = next;
         while (at < places.count &&
@@ -102,9 +103,7 @@ static void infer_requester(const struct image *image, struct load *load)
 bool trail_ends_at_loaded_file(struct image *image, const struct load *load)
 {
     const struct object *requester = history_requester(image, load);
-    const struct candidate *found =
-        search_library(image, requester ? requester : image->program, load->name).found;
-    return found && image_find_file(image, found->binary);
+    return link_dependency(image, requester ? requester : image->program, load->name) != NULL;
 }
 
 void trail_explain(struct image *image, struct load *load)
