@@ -30,9 +30,16 @@ fi
 
 "$python" -m venv --without-pip "$venv"
 "$fetch" "$root" python3-pip-whl ca-certificates
-if [ ! -s /etc/ssl/certs/ca-certificates.crt ]; then
-    cat "$root"/usr/share/ca-certificates/*/*.crt >"$root/certificates.pem"
-    printf '[global]\ncert = %s\n' "$root/certificates.pem" >"$venv/pip.conf"
+certificates=/etc/ssl/certs/ca-certificates.crt
+if [ ! -s "$certificates" ]; then
+    certificates=$root/certificates.pem
+    cat "$root"/usr/share/ca-certificates/*/*.crt >"$certificates"
 fi
+# Debian's pip looks for certificates at that one path only. The pip that it installs has its own.
 set -- "$root"/usr/share/python-wheels/pip-*.whl
-"$venv/bin/python" "$1/pip" install --quiet --no-index "$1"
+PYTHONPATH=$1 "$venv/bin/python" -c '
+import runpy, sys
+from pip._vendor import certifi
+certifi.where = lambda bundle=sys.argv.pop(1): bundle
+runpy.run_module("pip", run_name="__main__")
+' "$certificates" install --quiet --ignore-installed pip
