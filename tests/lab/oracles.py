@@ -5,13 +5,17 @@ import json
 import os
 import re
 
-SEARCH_STAGES = {
-    "(RPATH from": "rpath",
-    "(RUNPATH from": "runpath",
+from support.harness import run
+
+# One search: who asked, and the lines up to the blank one that ends it.
+SEARCH = re.compile(r"(?:needed|loaded) by (.+) \[\d+\]\n.*find library=.*\n((?:.*=.*\n)+)")
+STAGES = {
+    "PATH from file": None,
     "(LD_LIBRARY_PATH)": "ld_library_path",
     "search cache=": "ld_so_cache",
     "(system search path)": "default_path",
 }
+STAGE = re.compile("|".join(map(re.escape, STAGES)))
 
 
 def mapped_libraries(maps):
@@ -19,17 +23,20 @@ def mapped_libraries(maps):
     return set(re.findall(r"^\S+ r-xp \S+ \S+ \d+ +(/.*\.so[.\d]*)$", maps, re.MULTILINE))
 
 
+def own_path_stage(requester):
+    """ld.so labels a folder by the first list that held it, so the requester's tags decide."""
+    return "runpath" if "(RUNPATH)" in run("readelf", "--dynamic", requester).stdout else "rpath"
+
+
 def search_stages(log):
-    """For each file that a search ended on in an LD_DEBUG=libs log, the stage that found it."""
+    """For each library that a search ended on in an LD_DEBUG=libs,files log, the stage."""
     stages = {}
-    for search in log.split("find library=")[1:]:
-        last = stage = None
-        for line in search.splitlines():
-            stage = next((name for mark, name in SEARCH_STAGES.items() if mark in line), stage)
-            if "trying file=" in line:
-                last = line.partition("trying file=")[2], stage
-        if last and os.path.exists(last[0]):
-            stages.setdefault(os.path.realpath(last[0]), last[1])
+    for requester, search in SEARCH.findall(log):
+        before, _, tried = search.rpartition("trying file=")
+        path = tried.partition("\n")[0]
+        if os.path.exists(path):
+            stage = STAGES[STAGE.findall(before)[-1]]
+            stages.setdefault(os.path.realpath(path), stage or own_path_stage(requester))
     return stages
 
 

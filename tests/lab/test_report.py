@@ -31,7 +31,7 @@ def test_libraries_owners_and_rules_are_true(env, cuda, set_up, tmp_path):
     assert {row["path"] for row in libraries} == mapped_libraries(maps) - {str(PRELOAD)}
 
     owners = library_owners(home.prefix)
-    stages = search_stages(home.run(["env", "LD_DEBUG=libs"]).stderr)
+    stages = search_stages(home.run(["env", "LD_DEBUG=libs,files"]).stderr)
     cuda_rows = [row for row in libraries if row["component"]]
     assert {"cudart", "cublas", "cublasLt", "cudnn"} <= {row["component"] for row in cuda_rows}
     for row in cuda_rows:
