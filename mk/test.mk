@@ -6,7 +6,8 @@ PYTEST = CUDATRACE_BUILD='$(abspath $(BUILD))' CUDA_INCLUDE='$(abspath $(CUDA_IN
 $(UNIT_TESTS): $(BUILD)/%: %.c $(ANALYZER_ARCHIVE) | $(DEPS_DIR)/test-tools.ready
 	@mkdir -p $(@D)
 	$(CC) $(ANALYZER_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP $< $(ANALYZER_ARCHIVE) \
-		$(ANALYZER_LIBS) -lcmocka -Wl,-rpath,'$(abspath $(DEPS_LIBDIR))' -o $@
+		$(ANALYZER_LIBS) $(ANALYZER_ARCHIVE) -lcmocka \
+		-Wl,-rpath,'$(abspath $(DEPS_LIBDIR))' -o $@
 
 # Other areas add what their tests need to test-programs.
 .PHONY: test test-programs
