@@ -21,8 +21,8 @@ static int run_diff(int argc, char **argv)
 
 const struct command diff_command = {
     .name = "diff",
-    .synopsis = "[OPTIONS] A B",
-    .summary = "Show what differs between two runs, the likely cause first",
+    .synopsis = "[OPTION]... A B",
+    .summary = "Shows what differs between two runs, the likely cause first.",
     .examples = "  cudatrace diff works.trace fails.trace\n"
                 "  cudatrace diff --format markdown --redact laptop.trace cluster.trace\n",
     .run = run_diff,

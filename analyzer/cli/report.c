@@ -38,8 +38,8 @@ static int run_report(int argc, char **argv)
 
 const struct command report_command = {
     .name = "report",
-    .synopsis = "[OPTIONS] [TRACE or DIR...]",
-    .summary = "Print the report of the latest trace, or of some; several merge by rank",
+    .synopsis = "[OPTION]... [TRACE or DIR...]",
+    .summary = "Prints the report of the latest trace, or of those named, merged by rank.",
     .examples = "  cudatrace report -v\n"
                 "  cudatrace report --format markdown --redact run.trace\n"
                 "  cudatrace report --format html traces/ > job.html\n",

@@ -31,8 +31,8 @@ static int run_why(int argc, char **argv)
 
 const struct command why_command = {
     .name = "why",
-    .synopsis = "[OPTIONS] NAME [TRACE]",
-    .summary = "Explain one library: who asked, where the loader looked, what won and lost",
+    .synopsis = "[OPTION]... NAME [TRACE]",
+    .summary = "Explains one library: who asked, where ld.so looked, what won and lost.",
     .examples = "  cudatrace why cudnn\n"
                 "  cudatrace why libstdc++.so.6 run.trace\n"
                 "  cudatrace why torchvision/_C.so\n",

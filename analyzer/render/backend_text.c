@@ -11,7 +11,7 @@ enum {
     COLUMN_GAP = 2,
     INDENT = 2,
     OVERFLOW_INDENT = 4,
-    SQUEEZED_PERCENT = 75,
+    WIDEST_COLUMN = 44,
     LEAST_TEXT_WIDTH = 24, /* beside a label; with less, the text goes under it */
 };
 
@@ -95,24 +95,17 @@ static void lay_out_lines(struct page *page, struct passage *heading, const stru
     }
 }
 
-static int compare_widths(const void *left, const void *right)
-{
-    size_t first = terminal_width_of(left), second = terminal_width_of(right);
-    return (first > second) - (first < second);
-}
-
-/* Where each column starts if that share of its cells is to fit, and last where the table ends. */
-static size_t *column_stops(const struct table *table, size_t percent)
+/* Where each column starts. One long path is not allowed to widen every row. */
+static size_t *column_stops(const struct table *table)
 {
     size_t *stops = pool_alloc_array(table->headers.count + 1, sizeof *stops);
     list_each (header, &table->headers) {
-        string_list cells = {0};
-        list_each (row, &table->rows)
-            list_push(&cells, row->cells.items[header_index]);
-        list_sort(&cells, compare_widths);
-        size_t width = terminal_width_of(cells.items[(cells.count - 1) * percent / 100]);
-        stops[header_index + 1] =
-            stops[header_index] + MAX(width, terminal_width_of(header)) + COLUMN_GAP;
+        size_t width = terminal_width_of(header);
+        list_each (row, &table->rows) {
+            size_t own = terminal_width_of(row->cells.items[header_index]);
+            width = own <= WIDEST_COLUMN ? MAX(width, own) : width;
+        }
+        stops[header_index + 1] = stops[header_index] + width + COLUMN_GAP;
     }
     return stops;
 }
@@ -140,9 +133,7 @@ static void add_cells(const struct page *page, struct passage *passage, const si
 static void lay_out_table(struct page *page, struct passage *heading, const struct block *block)
 {
     const struct table *table = &block->table;
-    const size_t *stops = column_stops(table, 100);
-    if (page->indent + stops[table->headers.count] - COLUMN_GAP > page->terminal.width)
-        stops = column_stops(table, SQUEEZED_PERCENT);
+    const size_t *stops = column_stops(table);
     struct passage *header = add_passage(page, heading, block->priority);
     if (*text_join(&table->headers, ""))
         add_cells(page, header, stops, &table->headers, TONE_QUIET);

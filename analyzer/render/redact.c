@@ -196,7 +196,7 @@ void redaction_learn(struct redaction *redaction, const struct trace *trace)
         bool says_something = false;
         for (const char *at = value; *at; at++)
             says_something |= is_word_character(*at);
-        if (says_something && !map_has(&public_words, value))
+        if (says_something && !secrets_is_public(&public_words, value))
             add_secret(redaction, value, REDACTED, reach_of_value(value));
     }
     list_each (python, &trace->pythons)

@@ -19,7 +19,7 @@ struct merged_report {
     size_t trace_count;
 };
 
-struct report *report_create(const struct trace *trace, const struct output *output)
+static struct report *report_create(const struct trace *trace, const struct output *output)
 {
     struct report *report = NEW(struct report);
     *report = (struct report){
@@ -32,6 +32,7 @@ struct report *report_create(const struct trace *trace, const struct output *out
     };
     report->verdict = rules_verdict(trace, &report->findings);
     report->cuda = libraries_of_cuda(&report->libraries);
+    report->runtime = report_find_runtime(report);
     return report;
 }
 

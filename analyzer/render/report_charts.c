@@ -1,5 +1,4 @@
 /* The load graph, the timeline and the search trails. */
-#include "base/clock.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
@@ -10,11 +9,9 @@
 #include "trace/components.h"
 
 enum {
-    DEEPEST_NODE = 40, /* browsers flatten what is nested much further */
-    MOST_TIMELINE_BURSTS = 80,
+    DEEPEST_NODE = 40,    /* browsers flatten what is nested much further */
+    PAUSES_IN_A_RUN = 25, /* a pause of more than this part of the run starts a new bar */
 };
-
-#define LONGEST_PAUSE_NS (50 * NANOSECONDS_PER_MILLISECOND)
 
 struct node {
     struct chart_item item;
@@ -32,6 +29,13 @@ static const char *origin_group(const struct trace *trace, const char *path)
 {
     const struct file *file = trace_file(trace, path);
     return enum_name(&origin_names, file ? file->origin : ORIGIN_OTHER);
+}
+
+/* A Python module goes by its folder and name, without the tag of the interpreter. */
+static const char *short_name(const char *path)
+{
+    const char *module = text_before(path_name(path), ".cpython-");
+    return module ? path_join(path_name(path_parent(path)), module) : path_name(path);
 }
 
 static struct node *add_node(struct node *parent, struct chart_item item, bool matters)
@@ -77,7 +81,7 @@ static void add_load(struct graph *graph, const struct report *report, const str
     const struct file *file = trace_file(trace, load->path);
     const char *version = file && file->version ? text_format("%s, ", file->version) : "";
     struct chart_item item = {
-        .label = path_name(text_or(load->name, load->path)),
+        .label = short_name(text_or(load->name, load->path)),
         .detail =
             failed ? "did not load" : text_format("%s%s", version, wording_found_by(trace, load)),
         .group = failed ? "failed" : origin_group(trace, load->path),
@@ -122,36 +126,48 @@ static struct chart_item *add_span(chart_item_list *items, struct chart_item spa
     return item;
 }
 
-/* Ordinary libraries that load one after another share a bar; CUDA's and failures get their own. */
+struct burst {
+    struct chart_item *bar;
+    size_t followers;
+};
+
+/* Ordinary libraries of one origin that load close together share a bar. */
+static void add_to_burst(struct map *bursts, chart_item_list *items, struct chart_item span,
+                         int64_t longest_pause_ns)
+{
+    struct burst *burst = map_get(bursts, span.group);
+    if (burst && span.start_ns - burst->bar->end_ns <= longest_pause_ns) {
+        burst->bar->end_ns = span.end_ns;
+        burst->bar->detail = text_format("and %zu more", ++burst->followers);
+        return;
+    }
+    burst = NEW(struct burst);
+    burst->bar = add_span(items, span);
+    map_put(bursts, span.group, burst);
+}
+
 static void add_load_spans(const struct report *report, chart_item_list *items)
 {
     const struct trace *trace = report->trace;
-    struct chart_item *burst = NULL;
-    size_t in_burst = 0, bursts = 0;
-    struct map seen = {0};
+    int64_t longest_pause_ns =
+        trace->loads.items[trace->loads.count - 1]->time_ns / PAUSES_IN_A_RUN;
+    struct map seen = {0}, bursts = {0};
     list_each (load, &trace->loads) {
         bool failed = is_faulty(report, load);
         const char *name = failed ? load->name : load->failed ? NULL : load->path;
         if (!name || !map_add(&seen, name))
             continue;
         struct chart_item span = {
-            .label = path_name(text_or(load->name, name)),
+            .label = short_name(text_or(load->name, name)),
             .detail = failed ? "did not load" : NULL,
             .group = failed ? "failed" : origin_group(trace, load->path),
             .start_ns = load->time_ns,
             .end_ns = load->time_ns,
         };
-        bool is_close = burst && load->time_ns - burst->end_ns < LONGEST_PAUSE_NS;
-        if (failed || library_component(name)) {
+        if (failed || library_component(name))
             add_span(items, span);
-        } else if (burst && (is_close || bursts >= MOST_TIMELINE_BURSTS)) {
-            burst->end_ns = load->time_ns;
-            burst->detail = text_format("and %zu more", ++in_burst);
-        } else {
-            burst = add_span(items, span);
-            in_burst = 0;
-            bursts++;
-        }
+        else
+            add_to_burst(&bursts, items, span, longest_pause_ns);
     }
 }
 

@@ -69,7 +69,7 @@ static const char *describe_gpus(const gpu_list *gpus)
 static const char *describe_runtimes(const struct report *report)
 {
     string_list versions = {0};
-    const struct library *runtime = report_runtime(report);
+    const struct library *runtime = report->runtime;
     if (runtime)
         list_push(&versions, text_or(runtime->file->version, "unknown version"));
     file_list holders = libraries_with_static_runtime(report->trace, &report->libraries);

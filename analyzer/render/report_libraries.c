@@ -13,6 +13,7 @@
 enum {
     FEWEST_FOLDED = 3, /* cublas and cublasLt keep a row each; cuDNN's eight parts share one */
     MOST_BRIEF_STATIC = 3,
+    MOST_NAMED = 3,
 };
 
 /* What the parts of one installation have in common. */
@@ -48,8 +49,6 @@ static const char *row_owner(const struct trace *trace, const struct file *file)
 static bool is_minor(const struct report *report, const struct file *file)
 {
     const struct file *first = report->cuda.items[0]->file;
-    if (library_is_private_copy(file->path))
-        return true;
     bool came_along = file->origin == first->origin && file->state == FILE_PRESENT &&
                       text_equal(file->environment, first->environment) &&
                       text_equal(file->toolkit, first->toolkit) && !file_is_altered(file);
@@ -89,6 +88,43 @@ static void add_static_runtimes(const struct report *report, struct table *table
     }
 }
 
+/* Wheels bundle such copies under hashed names. They get a row only if the program runs on one. */
+static bool is_aside(const struct report *report, const struct library *library)
+{
+    const struct library *runtime = report->runtime;
+    return !report->verbose && library_is_private_copy(library->file->path) && runtime &&
+           !library_is_private_copy(runtime->file->path);
+}
+
+static void add_private_copies(const struct report *report, struct section *section)
+{
+    string_list copies = {0};
+    list_each (library, &report->cuda) {
+        const struct file *file = library->file;
+        const struct package *package = trace_package(report->trace, file->package);
+        if (is_aside(report, library))
+            strings_push_unique(&copies,
+                                text_format("%s%s%s in %s", file->component,
+                                            file->version ? " " : "", text_or(file->version, ""),
+                                            package ? package->name : path_parent(file->path)));
+    }
+    if (copies.count)
+        section_add_paragraph(section, "Private copies: %s.", phrase_list(&copies, MOST_NAMED))
+            ->tone = TONE_QUIET;
+}
+
+/* A run deletes its temporary libraries as a matter of course, but a live process should know. */
+static void add_vanished(const struct report *report, struct section *section)
+{
+    list_each (library, &report->libraries) {
+        const struct file *file = library->file;
+        bool is_gone = file->state == FILE_DELETED || file->state == FILE_REPLACED;
+        if (is_gone && !file->component && !library->repeats)
+            section_add_paragraph(section, "%s was %s.", file->path, wording_state(file))->tone =
+                TONE_WARNING;
+    }
+}
+
 void report_add_cuda_libraries(struct report *report)
 {
     struct section *section = document_add_section(&report->document, NULL);
@@ -104,20 +140,13 @@ void report_add_cuda_libraries(struct report *report)
     list_each (library, &report->cuda) {
         const char *key = installation_key(library->file);
         size_t count = report->verbose ? 1 : (uintptr_t)map_get(&parts, key);
-        if (map_add(&shown, key) || count < FEWEST_FOLDED)
+        if (!is_aside(report, library) && (map_add(&shown, key) || count < FEWEST_FOLDED))
             add_row(report, table, library, count);
     }
     add_static_runtimes(report, table);
-
-    list_each (library, &report->libraries) {
-        const struct file *file = library->file;
-        bool is_gone = file->state == FILE_DELETED || file->state == FILE_REPLACED;
-        /* A run deletes its temporary libraries as a matter of course. */
-        if (is_gone && !file->component && !library->repeats &&
-            report->trace->run.kind == RUN_SNAPSHOT)
-            section_add_paragraph(section, "%s was %s.", file->path, wording_state(file))->tone =
-                TONE_WARNING;
-    }
+    add_private_copies(report, section);
+    if (report->trace->run.kind == RUN_SNAPSHOT)
+        add_vanished(report, section);
 }
 
 static struct section *add_detail_section(struct report *report, const char *title)

@@ -14,14 +14,12 @@ struct report {
     struct verdict verdict;
     library_list libraries;
     library_list cuda;
+    const struct library *runtime; /* see report_find_runtime */
     struct document document;
 };
 
-/* Diagnoses the trace. The document starts empty. */
-struct report *report_create(const struct trace *trace, const struct output *output);
-
 /* The copy of cudart that the framework's own libraries bind to, else the first; may be NULL. */
-const struct library *report_runtime(const struct report *report);
+const struct library *report_find_runtime(const struct report *report);
 /* Says which CUDA runtime that is, where it is from, and what the framework was built for. */
 const char *report_runtime_sentence(const struct report *report);
 

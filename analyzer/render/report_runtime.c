@@ -52,7 +52,7 @@ static const struct library *bound_runtime(const struct report *report,
     return NULL;
 }
 
-const struct library *report_runtime(const struct report *report)
+const struct library *report_find_runtime(const struct report *report)
 {
     const struct library *bound = bound_runtime(report, main_framework(report->trace));
     const struct library *first = list_first(&report->cuda);
@@ -130,7 +130,7 @@ const char *report_runtime_sentence(const struct report *report)
     const struct trace *trace = report->trace;
     const struct framework *framework = main_framework(trace);
     const char *subject = framework ? framework_with_build(framework) : program_name(trace);
-    const struct library *runtime = report_runtime(report);
+    const struct library *runtime = report->runtime;
     if (!runtime)
         return without_shared_runtime(report, subject);
 

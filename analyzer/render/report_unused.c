@@ -151,7 +151,7 @@ void report_add_unused(struct report *report)
                             unused->place, reason_for(report->trace, unused));
         row->priority = unused_index < MOST_BRIEF_PLACES ? PRIORITY_NORMAL : PRIORITY_LOW;
     }
-    const struct library *runtime = report_runtime(report);
+    const struct library *runtime = report->runtime;
     const char *why = why_packages_win(report, runtime ? runtime : report->cuda.items[0]);
     if (places.list.count && why)
         section_add_row(section, "Why", "%s", why);

@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "trace/components.h"
 
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -17,8 +18,14 @@ enum {
 };
 
 /* Words of the report itself, and folders that every Linux has. */
-static const char common_words[] = "cuda cudart cublas cudnn nccl cpu gpu nvidia driver conda pip "
-                                   "uv system python bin lib lib64 usr local opt site-packages";
+static const char common_words[] =
+    "cuda cudart cublas cudnn nccl cpu gpu nvidia driver conda pip uv system python bin lib lib64 "
+    "usr local opt site-packages LD_LIBRARY_PATH LD_PRELOAD libraries extension inferred observed "
+    "predicted complete incomplete required";
+
+/* GPU architectures, as compilers are given them. */
+static const char common_patterns[] = "sm_[0-9][0-9] sm_[0-9][0-9][0-9af] sm_1[0-9][0-9][af] "
+                                      "compute_[0-9][0-9] compute_[0-9][0-9][0-9af]";
 
 size_t secrets_option_length(const char *argument)
 {
@@ -143,9 +150,21 @@ struct map secrets_public_words(const struct trace *trace)
         if (!package && !file->component)
             continue;
         add_whole(&words, file->component);
+        add_whole(&words, text_after(library_stem(file->path), "lib"));
         add_whole(&words, file->soname);
         add_whole(&words, path_name(file->path));
         add_words(&words, package ? path_relative(file->path, package->root) : NULL, "/");
     }
     return words;
+}
+
+bool secrets_is_public(const struct map *public_words, const char *word)
+{
+    if (map_has(public_words, word) || text_matches_any(word, common_patterns))
+        return true;
+    /* The soname of a CUDA library that was asked for and not found. */
+    const char *family = component_family(library_component(word));
+    const char *start = family ? text_format("lib%s.so", family) : NULL;
+    const char *version = text_starts_with(word, start) ? word + strlen(start) : NULL;
+    return version && !version[strspn(version, DIGITS ".")];
 }

@@ -13,3 +13,4 @@ string_list secrets_in_arguments(const struct trace *trace);
 /* The names and versions of the run's packages and programs, and the folders inside packages. As
  * a value, as in `--device cuda`, such a word gives nothing away. */
 struct map secrets_public_words(const struct trace *trace);
+bool secrets_is_public(const struct map *public_words, const char *word);

@@ -1,0 +1,99 @@
+import itertools
+import sys
+
+import pytest
+
+from support.harness import cudatrace, cudatrace_json, record
+from support.sketch import torch_run
+
+TOKEN = "hf_Zq81xKpW40"
+FORMS = ["text", "json", "markdown", "html"]
+
+
+def everything_redacted(trace, other):
+    commands = [
+        ["report", trace],
+        ["report", trace, other],
+        ["why", "cudart", trace],
+        ["check", "--require", "cudart=1", trace],
+        ["diff", trace, other],
+    ]
+    outputs = [
+        cudatrace(*command, "--redact", "--format", form, *verbose)
+        for command, form, verbose in itertools.product(commands, FORMS, [[], ["-v"]])
+    ]
+    assert all(output.stdout for output in outputs)
+    return "".join(output.stdout + output.stderr for output in outputs)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--token", TOKEN],
+        [f"--token={TOKEN}"],
+        [f"-t{TOKEN}"],
+        [f"TOKEN={TOKEN}"],
+        [f"https://ada:{TOKEN}@hub.example/model"],
+        ["-c", f"login('{TOKEN}')"],
+        ["-H", f"Authorization: Bearer {TOKEN}"],
+        ["--config", f'{{"key": "{TOKEN}"}}'],
+    ],
+)
+def test_a_token_on_the_command_line_reaches_no_report(tmp_path, arguments):
+    sketch = torch_run(command=["python", *arguments])
+    sketch.cuda("cudart", "12.1.105", f"/cache/{TOKEN}")
+    sketch.fail("RuntimeError", f"CUDA says {'x' * 665}{TOKEN}is wrong")
+    trace = sketch.write(tmp_path / "a")
+    assert TOKEN in cudatrace("report", "-v", trace).stdout
+    assert TOKEN[3:7] not in everything_redacted(trace, torch_run().write(tmp_path / "b"))
+
+
+def test_a_childs_argument_is_hidden_where_python_echoes_it(tmp_path):
+    script = tmp_path / "job.sh"
+    script.write_text(f"{sys.executable} -c 'import ctypes, sys; ctypes.CDLL(sys.argv[1])' {TOKEN}")
+    record(trace := tmp_path / "a", "sh", script)
+    assert TOKEN in cudatrace("report", "--json", trace).stdout
+    assert TOKEN not in everything_redacted(trace, trace)
+    live = cudatrace("--redact", "sh", "-c", f"exit 3 # {TOKEN}")
+    assert "exit status 3" in live.stderr and TOKEN not in live.stderr
+
+
+def test_user_host_and_home_are_hidden(tmp_path):
+    names = {"user": "lovelace", "host": "gpu17.lab.example", "home": "/users/lovelace"}
+    sketch = torch_run(prefix="/users/lovelace/env", rank=1, **names)
+    sketch.cuda("cudart", "12.1.105", "/scratch/gpu17/inductor_lovelace")
+    other = torch_run(rank=0, host="gpu18.lab.example").write(tmp_path / "b")
+    text = everything_redacted(sketch.write(tmp_path / "a"), other)
+    assert not [
+        word for word in ("lovelace", "gpu17", "gpu18", "lab.example", "/users") if word in text
+    ]
+    assert "~/env/lib/libcudart.so.12" in text
+
+
+def test_option_names_stay_and_short_values_go_where_they_are_echoed(trace):
+    sketch = torch_run(command=["python", "--pin=4711", "--fp16", "-v", "tiger"])
+    sketch.fail("ValueError", "pin 4711 is wrong for tiger")
+    result = cudatrace_json("report", "--redact", sketch.write(trace))
+    assert result["command"] == ["python", "--pin=<redacted>", "--fp16", "-v", "<redacted>"]
+    assert result["exception"]["message"] == "pin <redacted> is wrong for <redacted>"
+
+
+def test_everyday_values_mangle_nothing(trace, shown):
+    values = [
+        "1",
+        "12",
+        "12.4",
+        "0",
+        "cuda",
+        "torch",
+        "lib",
+        "a",
+        "the",
+        "RPATH",
+        "libcudart.so.12",
+    ]
+    torch_run(command=["python", *values], prefix="/opt/env", user="root").write(trace)
+    plain, redacted = shown("report", trace), shown("report", "--redact", trace)
+    assert redacted.splitlines()[:-1] == plain.splitlines()[:-1]
+    libraries = cudatrace_json("report", "--redact", trace)["libraries"]
+    assert libraries == cudatrace_json("report", trace)["libraries"]
