@@ -15,6 +15,7 @@
 #define EACH_HOOKED_NAME(X)                                     \
     X(cuGetProcAddress, cuGetProcAddress)                       \
     X(cuGetProcAddress_v2, cuGetProcAddress_v2)                 \
+    X(cuDriverGetVersion, cuDriverGetVersion)                   \
     X(cuInit, cuInit)                                           \
     X(cuModuleLoad, cuModuleLoad)                               \
     X(cuModuleLoadData, cuModuleLoadData)                       \

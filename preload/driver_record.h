@@ -7,6 +7,7 @@
  * has returned, on its thread. */
 enum driver_record_type {
     RECORD_DRIVER_VERSION = RECORD_DRIVER_FIRST, /* record_driver_version; driver */
+    RECORD_DRIVER_CALLER,                        /* none; driver, a file that began to talk to it */
     RECORD_DRIVER_INIT,    /* record_driver_init; driver, caller, NAME=value of each setting */
     RECORD_DRIVER_GPU,     /* record_gpu; name */
     RECORD_DRIVER_BOUND,   /* none; JIT_ENTRY_NAME or LIBRARY_LOAD_NAME, now hooked */

@@ -52,6 +52,26 @@ void session_meet_driver(const struct object *driver)
     record_write(RECORD_DRIVER_VERSION, &body, sizeof body, RECORD_STRINGS(driver->path));
 }
 
+/* Libraries load the driver when they start, so only a call shows who wanted it. */
+static void note_caller(const struct hook_call *call)
+{
+    uint64_t site =
+        table_mix(table_mix(TOPIC_CALL_SITE, (uintptr_t)call->holder), (uintptr_t)call->caller);
+    if (!call->watched || !table_admit(site, 1))
+        return;
+    const struct object *caller = objects_at(call->caller);
+    uint64_t key = table_mix(table_mix(TOPIC_CALLER, (uintptr_t)call->holder), (uintptr_t)caller);
+    if (caller && table_admit(key, 1))
+        record_write(RECORD_DRIVER_CALLER, NULL, 0,
+                     RECORD_STRINGS(hook_holder_path(call), caller->path));
+}
+
+DRIVER_HOOK(cuDriverGetVersion, (int *version), (version))
+{
+    note_caller(call);
+    return real(version);
+}
+
 static uint32_t gpu_architecture(const struct object *driver, CUdevice device)
 {
     __auto_type get_attribute = DRIVER_FUNCTION(driver, cuDeviceGetAttribute);
@@ -124,6 +144,7 @@ static void record_init(const struct hook_call *call, CUresult result)
 
 DRIVER_HOOK(cuInit, (unsigned flags), (flags))
 {
+    note_caller(call);
     CUresult result = real(flags);
     uint64_t key = table_mix(table_mix(TOPIC_INIT, system_pid()), (uintptr_t)call->holder);
     if (call->watched && table_admit(table_mix(key, result), 1))
@@ -156,6 +177,9 @@ static bool has_known_signature(const struct hook_call *call, const char *name, 
 static CUresult wrap_found(const struct hook_call *call, CUresult result, const char *name,
                            void **found, int version)
 {
+    /* Only a stub refuses a runtime's first lookup, and then the runtime makes no other call. */
+    if (result == CUDA_ERROR_STUB_LIBRARY)
+        note_caller(call);
     if (result != CUDA_SUCCESS || !name || !found || !*found || !driver_is_hooked_name(name))
         return result;
     if (version >= FIRST_CUDA_WITH_V2_LOOKUP && string_equals(name, "cuGetProcAddress"))

@@ -9,6 +9,8 @@
 enum table_topic {
     TOPIC_HANDLE = 1,
     TOPIC_DRIVER,
+    TOPIC_CALL_SITE,
+    TOPIC_CALLER,
     TOPIC_INIT,
     TOPIC_CODE,
     TOPIC_RESULT,

@@ -103,6 +103,13 @@ static void fold_version(struct driver_fold *fold, const struct record *record)
     list_push(&fold->drivers, driver);
 }
 
+static void fold_caller(struct driver_fold *fold, const struct record *record)
+{
+    struct driver *driver = map_get(&fold->versions_by_driver, record_string(record, 0));
+    if (driver)
+        strings_push_unique(&driver->callers, record_string(record, 1));
+}
+
 /* The first answer completes the entry that the version made. Each other answer gets its own. */
 static struct driver *driver_with_result(struct driver_fold *fold, const char *path, int result)
 {
@@ -206,6 +213,7 @@ static const struct {
     void (*fold)(struct driver_fold *fold, const struct record *record);
 } folders[] = {
     {RECORD_DRIVER_VERSION, fold_version},
+    {RECORD_DRIVER_CALLER, fold_caller},
     {RECORD_DRIVER_INIT, fold_init},
     {RECORD_DRIVER_GPU, fold_gpu},
     {RECORD_DRIVER_BOUND, fold_binding},
@@ -239,8 +247,12 @@ static int by_rank(const void *left, const void *right)
 void driver_fold_finish(struct driver_fold *fold)
 {
     list_sort(&fold->drivers, by_rank);
-    list_each (driver, &fold->drivers)
+    list_each (driver, &fold->drivers) {
+        const struct driver *first = map_get(&fold->versions_by_driver, driver->path);
+        if (first)
+            driver->callers = first->callers;
         trace_add_driver(fold->trace, driver);
+    }
     compilers_add_children(fold);
     list_each (process, &fold->processes)
         outcomes_settle(fold, process);

@@ -4,10 +4,6 @@
 #include "base/text.h"
 #include "capture/fold_driver_state.h"
 
-/* How the runtime, the driver and the frameworks word 209 and 222. */
-#define NO_IMAGE_MESSAGES "*no?kernel?image* *NO_BINARY_FOR_GPU* *NoKernelImageForDevice*"
-#define PTX_TOO_NEW_MESSAGES "*unsupported?toolchain* *UNSUPPORTED_PTX_V* *UnsupportedPtxVersion*"
-
 static bool is_in_doubt(const struct driver_process *process, const struct gpu_module *row)
 {
     if (row->outcome != OUTCOME_FAILED || row->made_at_run_time)
@@ -21,7 +17,7 @@ static bool is_in_doubt(const struct driver_process *process, const struct gpu_m
 /* Of the PTX that a failed row could have used, there is some only when it is too new. */
 static bool exception_names(const struct trace *trace, const struct gpu_module *row)
 {
-    const char *patterns = row->chosen ? PTX_TOO_NEW_MESSAGES : NO_IMAGE_MESSAGES;
+    const char *patterns = row->chosen ? PTX_TOO_NEW_MESSAGES : NO_KERNEL_IMAGE_MESSAGES;
     list_each (python, &trace->pythons)
         if (python->exception && text_matches_any(python->exception->message, patterns))
             return true;

@@ -1,6 +1,7 @@
 #include "rules/table.h"
 
 #include "rules/python_rules.h"
+#include "rules/driver.h"
 
 /* The order matters only between findings with the same id and severity. */
 // clang-format off
@@ -26,6 +27,18 @@ rule_function *const rule_table[] = {
     /* These look for a deeper cause of what the rules above found. */
     rule_package_shadowed,
     rule_wrong_interpreter,
+    rule_driver_missing,
+    rule_driver_stub,
+    rule_driver_compat_misused,
+    rule_driver_kernel_mismatch,
+    rule_driver_too_old,
+    rule_no_device,
+    rule_driver_init_failed,
+    rule_no_kernel_image,
+    rule_ptx_too_new,
+    rule_jit_slow,
+    rule_jit_unavailable,
+    rule_compiler_unsuited,
     NULL,
 };
 // clang-format on

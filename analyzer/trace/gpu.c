@@ -78,6 +78,7 @@ DEFINE_SCHEMA(driver,
     FIELD(driver, compat_branches),
     FIELD(driver, init_result),
     FIELD(driver, init_caller),
+    FIELD(driver, callers),
     LIST_FIELD(driver, settings, variable_schema),
     FIELD(driver, better_copy));
 

@@ -25,6 +25,10 @@ enum driver_result {
     RESULT_COMPAT_UNSUPPORTED = 804,
 };
 
+/* How the runtime, the driver and the frameworks word 209 and 222, for text_matches_any. */
+#define NO_KERNEL_IMAGE_MESSAGES "*no?kernel?image* *NO_BINARY_FOR_GPU* *NoKernelImageForDevice*"
+#define PTX_TOO_NEW_MESSAGES "*unsupported?toolchain* *UNSUPPORTED_PTX_V* *UnsupportedPtxVersion*"
+
 /* "100 (no CUDA device)", or the bare number when it has no words here. */
 const char *driver_result_text(int64_t result);
 
@@ -47,8 +51,9 @@ struct driver {
     string_list compat_branches; /* the kernel modules that a compat copy accepts: "535" */
     struct optional init_result; /* unknown when cuInit was never called */
     const char *init_caller;     /* the file that called cuInit */
-    variable_list settings;      /* the CUDA_* variables that it reads, as they were at cuInit */
-    const char *better_copy;     /* real path: one that suits this machine, where this does not */
+    string_list callers;    /* the files that asked for its version or started it, in any process */
+    variable_list settings; /* the CUDA_* variables that it reads, as they were at cuInit */
+    const char *better_copy; /* real path: one that suits this machine, where this does not */
 };
 typedef LIST(struct driver) driver_list;
 
