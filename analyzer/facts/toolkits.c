@@ -81,19 +81,27 @@ static const char *cudnn_version(struct trace *trace, const char *root)
     return version ? version : header_version(root, "cudnn");
 }
 
-/* An nvcc that is a link or a wrapper does not make one: it has no nvcc.profile or headers. */
+/* Links into a toolkit, as from /usr/local, do not make another. */
+static bool has_own(struct trace *trace, const char *root, const char *patterns)
+{
+    string_list paths = inventory_expand(trace, root, patterns);
+    list_each (path, &paths)
+        if (path_is_inside(disk_real_path(path), root))
+            return true;
+    return false;
+}
+
 static bool is_toolkit(struct trace *trace, const char *root)
 {
     if (inventory_prefix_of(trace, root) || text_contains(root, "-packages/"))
         return false;
     if (version_from_json(root) || version_from_text(root))
         return true;
-    const char *nvcc = path_join(root, "bin/nvcc");
-    if (disk_is_file(nvcc) && !disk_link_target(nvcc))
-        return inventory_expand(trace, root, "bin/nvcc.profile include/cuda.h lib64").count > 0;
+    if (has_own(trace, root, "bin/nvcc"))
+        return has_own(trace, root, "bin/nvcc.profile bin/ptxas include/cuda.h");
     /* A container's runtime image has only the libraries. */
     return text_matches_any(path_name(root), "cuda cuda-[0-9]*") &&
-           inventory_expand(trace, root, "lib64/libcudart.so* targets/*/lib/libcudart.so*").count;
+           has_own(trace, root, "lib64/libcudart.so* targets/*/lib/libcudart.so*");
 }
 
 static struct toolkit *toolkit_at(struct trace *trace, const char *root)
@@ -117,6 +125,18 @@ static void add_toolkit(struct trace *trace, const char *root, const char *named
         strings_push_unique(&toolkit->named_by, named_by);
 }
 
+/* Debian's nvcc, and many a container's, is a script that starts the real one. */
+static const char *nvcc_on_path(const char *search_path)
+{
+    enum {
+        LARGEST_WRAPPER = 4096
+    };
+    const char *nvcc = disk_real_path(disk_find_program("nvcc", search_path));
+    const char *script = identity_of(nvcc).size < LARGEST_WRAPPER ? disk_read(nvcc, NULL) : NULL;
+    string_list words = text_words(text_after(script, "\nexec "), " \"'\n");
+    return text_matches(list_first(&words), "/*/nvcc") ? disk_real_path(words.items[0]) : nvcc;
+}
+
 static void add_named_toolkits(struct trace *trace, const variable_list *variables,
                                struct map *seen)
 {
@@ -126,7 +146,7 @@ static void add_named_toolkits(struct trace *trace, const variable_list *variabl
         if (!value || !map_add(seen, text_format("%s=%s", *name, value)))
             continue;
         if (text_equal(*name, "PATH"))
-            value = path_parent(path_parent(disk_real_path(disk_find_program("nvcc", value))));
+            value = path_parent(path_parent(nvcc_on_path(value)));
         add_toolkit(trace, value, *name);
     }
 }

@@ -158,6 +158,17 @@ def test_an_unused_toolkit_is_found_through_path(tmp_path, load, name, text, ver
     assert toolkit["named_by"] == ["CUDA_HOME", "PATH"]
 
 
+def test_a_wrapper_and_links_lead_to_the_one_toolkit(tmp_path, load):
+    root, shell = tmp_path / "kit", tmp_path / "local"
+    nvcc = write(root / "bin/nvcc", executable=True)
+    write(root / "include/cuda.h", "#define CUDA_VERSION 13000\n")
+    write(shell / "bin/nvcc", f'#!/bin/sh\nexec {nvcc} "$@"\n', executable=True)
+    (shell / "include").symlink_to(root / "include")
+    facts = load(env={"PATH": shell / "bin", "CUDA_HOME": shell})
+    found = [(kit["root"], kit["named_by"]) for kit in toolkits_under(facts, tmp_path)]
+    assert found == [(str(root), ["PATH"])]
+
+
 def test_a_folder_of_libraries_is_no_toolkit(tmp_path, library, load):
     cudart = library(tmp_path / "app/lib64/libcudart.so.12")
     facts = load(cudart, env={"CUDA_HOME": tmp_path / "app"})
