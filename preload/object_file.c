@@ -90,11 +90,10 @@ static bool mapping_path(const void *address)
     return found;
 }
 
-struct object_file object_file_find(const struct link_map *map)
+struct object_file object_file_find(const struct link_map *map, bool is_program)
 {
     /* The kernel's vDSO has a name but no file, and on old loaders not even a name. */
     const char *name = map->l_name;
-    bool is_program = !map->l_prev && (!name[0] || !string_contains(name, ".so"));
     if (!is_program &&
         (!name[0] || string_after(name, "linux-vdso.so") || string_after(name, "linux-gate.so")))
         return (struct object_file){.path = "", .opened = ""};

@@ -12,4 +12,4 @@ struct object_file {
 };
 
 /* One thread at a time. */
-struct object_file object_file_find(const struct link_map *map);
+struct object_file object_file_find(const struct link_map *map, bool is_program);

@@ -64,7 +64,7 @@ static bool object_is_from(const struct object *object, const char *name,
 /* A file that comes back takes its old entry, so a loop of dlopen and dlclose uses no memory. */
 struct object *objects_add(const struct link_map *map, const struct link_map *copy)
 {
-    struct object_file file = object_file_find(copy);
+    struct object_file file = object_file_find(copy, !first_object);
     struct object *_Atomic *link = &first_object;
     struct object *object = *link;
     while (object && (object->loaded || !object_is_from(object, copy->l_name, &file))) {

@@ -1,5 +1,6 @@
 #include "preload/twin.h"
 
+#include "preload/attempts.h"
 #include "preload/next.h"
 #include "preload/process.h"
 #include "preload/python.h"
@@ -83,6 +84,8 @@ __attribute__((constructor)) static void twin_construct(int count, char **argume
 
 __attribute__((destructor)) static void twin_destruct(void)
 {
-    if (role == ROLE_PRELOAD)
-        scan_unlocked(NULL);
+    if (role != ROLE_PRELOAD)
+        return;
+    attempt_take_unscanned();
+    scan_unlocked(NULL);
 }

@@ -101,7 +101,8 @@ static void fold_search(struct event *event)
     if (body.stage == SEARCH_NAME) {
         struct load *load = body.dependency ? begin_dependency_search(event, path)
                                             : begin_dlopen_search(event, path);
-        load->requested_by = text_or(load->requested_by, record_string(event->record, 1));
+        /* Behind another preload's dlopen, the loader searches on that one's behalf. */
+        load->requested_by = text_or(record_string(event->record, 1), load->requested_by);
         load->trail_observed = true;
         event->request->searching = load;
         request_activate(event->fold, event->request);
