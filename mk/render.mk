@@ -1,2 +1,7 @@
 # The assembler embeds the style sheet, which the compiler's own dependency list misses.
 $(BUILD)/obj/analyzer/render/backend_html.o: analyzer/render/page.css
+
+.PHONY: bench-merge
+bench-merge: all $(VENV)/bin/pytest
+	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
+		$(VENV)/bin/python tests/bench/merge_bench.py

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "render/backends.h"
+#include "render/phrases.h"
 #include "render/terminal.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
     INDENT = 2,
     OVERFLOW_INDENT = 4,
     WIDEST_COLUMN = 44,
+    MOST_NAMED_ROWS = 10,
     LEAST_TEXT_WIDTH = 24, /* beside a label; with less, the text goes under it */
 };
 
@@ -21,6 +23,9 @@ struct passage {
     enum priority priority;
     struct passage *heading;
     size_t shown_below;
+    const char *name;          /* of a table's row: its first cell */
+    struct passage *remainder; /* of a table's header: the line that names its hidden rows */
+    string_list names;         /* of a remainder */
     bool is_heading;
     bool hidden;
 };
@@ -137,9 +142,13 @@ static void lay_out_table(struct page *page, struct passage *heading, const stru
     struct passage *header = add_passage(page, heading, block->priority);
     if (*text_join(&table->headers, ""))
         add_cells(page, header, stops, &table->headers, TONE_QUIET);
-    list_each (row, &table->rows)
-        add_cells(page, add_passage(page, header, row->minor ? PRIORITY_LOW : block->priority),
-                  stops, &row->cells, row->tone);
+    list_each (row, &table->rows) {
+        struct passage *passage =
+            add_passage(page, header, row->minor ? PRIORITY_LOW : block->priority);
+        passage->name = row->cells.items[0];
+        add_cells(page, passage, stops, &row->cells, row->tone);
+    }
+    header->remainder = add_passage(page, NULL, PRIORITY_ALWAYS);
 }
 
 static void lay_out_section(struct page *page, const struct section *section)
@@ -164,12 +173,34 @@ static void lay_out_section(struct page *page, const struct section *section)
     }
 }
 
-/* Returns the number of lines that this saves. */
+/* Returns the number of lines that this saves. A table that loses a row gains a line that says so.
+ */
 static size_t hide(struct passage *passage)
 {
+    struct passage *heading = passage->heading;
+    size_t saved = passage->lines.count;
     passage->hidden = true;
-    bool was_last = passage->heading && --passage->heading->shown_below == 0;
-    return passage->lines.count + (was_last ? hide(passage->heading) : 0);
+    if (passage->remainder) {
+        passage->remainder->hidden = true;
+        saved++;
+    }
+    if (passage->name) {
+        saved -= heading->remainder->names.count == 0;
+        list_push(&heading->remainder->names, passage->name);
+    }
+    return saved + (heading && --heading->shown_below == 0 ? hide(heading) : 0);
+}
+
+static void name_hidden_rows(const struct page *page, struct passage *remainder)
+{
+    strings_sort(&remainder->names);
+    const char *line;
+    size_t named = MOST_NAMED_ROWS;
+    do
+        line = named ? text_format("... %s", phrase_list(&remainder->names, named))
+                     : text_format("... %zu more", remainder->names.count);
+    while (named-- && terminal_width_of(line) > page->terminal.width);
+    add_line(remainder, 0, terminal_paint(&page->terminal, line, TONE_QUIET, false));
 }
 
 static void fit(struct page *page, size_t limit)
@@ -186,6 +217,9 @@ static void fit(struct page *page, size_t limit)
                 saved += hide(passage);
         }
     }
+    list_each (passage, &page->passages)
+        if (passage->names.count)
+            name_hidden_rows(page, passage);
     if (!saved)
         return;
     /* What is always shown at the end, such as a path to copy, stays the last line. */

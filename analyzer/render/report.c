@@ -105,7 +105,7 @@ static void add_run_facts(const struct report *report, struct section *section)
 {
     const struct run *run = &report->trace->run;
     string_list command = redaction_command(report->output->redaction, &run->command);
-    if (command.count)
+    if (command.count && run->kind != RUN_DOCTOR)
         section_add_preformatted(section, "Command", wording_command(&command));
     if (wording_exit(run))
         section_add_row(section, "Ended", "%s, after %s", wording_exit(run),
@@ -120,6 +120,10 @@ static void add_footer(struct report *report)
 {
     struct section *section = document_add_section(&report->document, NULL);
     section->priority = PRIORITY_ALWAYS;
+    if (report->trace->run.kind == RUN_SNAPSHOT)
+        section_add_paragraph(section, "Read from /proc: reasons are inferred, and failed loads "
+                                       "cannot be seen.")
+            ->tone = TONE_QUIET;
     bool is_text = report->output->options.format == FORMAT_TEXT;
     if (report->verbose || !is_text)
         add_run_facts(report, section);

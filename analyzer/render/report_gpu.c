@@ -26,8 +26,8 @@ static const char *describe_driver(const struct driver *driver)
     buffer_format(&text, "%s%s", text_or(driver->version, text_or(driver->path, "unknown")),
                   driver_kind_words[driver->kind]);
     if (driver->cuda_version)
-        buffer_format(&text, ", runs CUDA up to %s (the figure that nvidia-smi shows)",
-                      driver->cuda_version);
+        buffer_format(&text, ", runs CUDA up to %s%s", driver->cuda_version,
+                      driver->kind == DRIVER_REAL ? " (the figure that nvidia-smi shows)" : "");
     if (driver->kernel_version && !text_equal(driver->kernel_version, driver->version))
         buffer_format(&text, "; kernel module %s", driver->kernel_version);
     if (driver->init_result.known && driver->init_result.value == RESULT_SUCCESS)

@@ -1,18 +1,16 @@
-/* The tables of what loaded. */
-#include <inttypes.h>
+/* The table of the CUDA libraries that loaded. */
 #include <string.h>
 
 #include "base/path.h"
+#include "base/pool.h"
 #include "base/text.h"
 #include "render/phrases.h"
-#include "render/redact.h"
 #include "render/report_parts.h"
 #include "render/wording.h"
 #include "trace/components.h"
 
 enum {
     FEWEST_FOLDED = 3, /* cublas and cublasLt keep a row each; cuDNN's eight parts share one */
-    MOST_BRIEF_STATIC = 3,
     MOST_NAMED = 3,
 };
 
@@ -70,21 +68,38 @@ static void add_row(const struct report *report, struct table *table, const stru
     row->tone = file->state == FILE_PRESENT ? TONE_PLAIN : TONE_WARNING;
 }
 
+static void count_key(struct map *counts, const char *key)
+{
+    if (!map_has(counts, key))
+        map_put(counts, key, NEW(size_t));
+    ++*(size_t *)map_get(counts, key);
+}
+
+static const char *static_key(const struct report *report, const struct file *file)
+{
+    return text_format("%s %s", text_or(file->static_cudart_version, ""),
+                       report->verbose ? file->path : wording_owner(report->trace, file));
+}
+
+/* The files of one owner that hold the same version share a row. */
 static void add_static_runtimes(const struct report *report, struct table *table)
 {
     file_list holders = libraries_with_static_runtime(report->trace, &report->libraries);
+    struct map counts = {0}, shown = {0};
+    list_each (file, &holders)
+        count_key(&counts, static_key(report, file));
     list_each (file, &holders) {
-        bool stands_for_rest = !report->verbose && file_index == MOST_BRIEF_STATIC;
-        const char *holder = stands_for_rest ? phrase_count(holders.count - file_index, "more file")
-                                             : path_name(file->path);
-        const char *link = text_format("linked into %s", holder);
-        if (stands_for_rest) {
-            table_add_row(table, "cudart (static)", NULL, NULL, link);
-            break;
-        }
-        table_add_row(table, "cudart (static)", text_or(file->static_cudart_version, "unknown"),
-                      row_owner(report->trace, file), link, file->path)
-            ->group = enum_name(&origin_names, file->origin);
+        const char *key = static_key(report, file);
+        if (!map_add(&shown, key))
+            continue;
+        size_t others = *(size_t *)map_get(&counts, key) - 1;
+        const char *link = text_format("linked into %s%s", path_name(file->path),
+                                       others ? text_format(" and %zu more", others) : "");
+        struct table_row *row =
+            table_add_row(table, "cudart (static)", text_or(file->static_cudart_version, "unknown"),
+                          row_owner(report->trace, file), link, file->path);
+        row->group = enum_name(&origin_names, file->origin);
+        row->minor = report->runtime != NULL;
     }
 }
 
@@ -108,9 +123,12 @@ static void add_private_copies(const struct report *report, struct section *sect
                                             file->version ? " " : "", text_or(file->version, ""),
                                             package ? package->name : path_parent(file->path)));
     }
-    if (copies.count)
-        section_add_paragraph(section, "Private copies: %s.", phrase_list(&copies, MOST_NAMED))
-            ->tone = TONE_QUIET;
+    if (!copies.count)
+        return;
+    struct block *line =
+        section_add_paragraph(section, "Private copies: %s.", phrase_list(&copies, MOST_NAMED));
+    line->tone = TONE_QUIET;
+    line->priority = PRIORITY_LOW;
 }
 
 /* A run deletes its temporary libraries as a matter of course, but a live process should know. */
@@ -131,74 +149,21 @@ void report_add_cuda_libraries(struct report *report)
     /* Without -v the headers end before the path, and so do the rows. */
     struct table *table = section_add_table(section, "LIBRARY", "VERSION", "FROM", "FOUND BY",
                                             report->verbose ? "PATH" : NULL, NULL);
+    if (!report->runtime)
+        add_static_runtimes(report, table);
     struct map parts = {0};
-    list_each (library, &report->cuda) {
-        const char *key = installation_key(library->file);
-        map_put(&parts, key, (void *)((uintptr_t)map_get(&parts, key) + 1));
-    }
+    list_each (library, &report->cuda)
+        count_key(&parts, installation_key(library->file));
     struct map shown = {0};
     list_each (library, &report->cuda) {
         const char *key = installation_key(library->file);
-        size_t count = report->verbose ? 1 : (uintptr_t)map_get(&parts, key);
+        size_t count = report->verbose ? 1 : *(size_t *)map_get(&parts, key);
         if (!is_aside(report, library) && (map_add(&shown, key) || count < FEWEST_FOLDED))
             add_row(report, table, library, count);
     }
-    add_static_runtimes(report, table);
+    if (report->runtime)
+        add_static_runtimes(report, table);
     add_private_copies(report, section);
     if (report->trace->run.kind == RUN_SNAPSHOT)
         add_vanished(report, section);
-}
-
-static struct section *add_detail_section(struct report *report, const char *title)
-{
-    struct section *section = document_add_section(&report->document, title);
-    section->collapsed = true;
-    return section;
-}
-
-static void add_other_libraries(struct report *report)
-{
-    struct table *table = section_add_table(add_detail_section(report, "Other libraries"),
-                                            "LIBRARY", "FROM", "FOUND BY", "PATH", NULL);
-    list_each (library, &report->libraries) {
-        const struct file *file = library->file;
-        if (!file->component || library->repeats)
-            table_add_row(table, library_label(file), row_owner(report->trace, file),
-                          wording_found_by(report->trace, library->load), file->path)
-                ->group = enum_name(&origin_names, file->origin);
-    }
-}
-
-static void add_harmless_failures(struct report *report)
-{
-    struct section *section = add_detail_section(report, "Failed loads that no finding rests on");
-    struct table *table = section_add_table(section, "NAME", "ASKED BY", "ERROR", NULL);
-    struct map seen = {0};
-    list_each (load, &report->trace->loads)
-        if (load->failed && !load_was_undone(report->trace, load) && load->name &&
-            findings_call_harmless(&report->findings, load) && map_add(&seen, load->name))
-            table_add_row(table, path_name(load->name), path_name(load->requested_by),
-                          load_error(load));
-}
-
-static void add_processes(struct report *report)
-{
-    struct table *table = section_add_table(add_detail_section(report, "Processes"), "PID",
-                                            "PARENT", "RANK", "COMMAND", NULL);
-    list_each (process, &report->trace->processes) {
-        string_list command = redaction_command(report->output->redaction, &process->arguments);
-        const char *rank = text_format("%" PRId64, process->rank.value);
-        table_add_row(table, text_format("%d", process->pid), text_format("%d", process->ppid),
-                      process->rank.known ? rank : NULL,
-                      process->forked ? "(a fork)"
-                      : command.count ? wording_command(&command)
-                                      : process->executable);
-    }
-}
-
-void report_add_details(struct report *report)
-{
-    add_other_libraries(report);
-    add_harmless_failures(report);
-    add_processes(report);
 }

@@ -25,7 +25,7 @@ static const struct framework *main_framework(const struct trace *trace)
     return best;
 }
 
-/* The process in which a library of the framework needs `runtime` by its soname. */
+/* A library of the framework needs `runtime` by its soname, in a process that has it. */
 static bool framework_binds_to(const struct report *report, const struct framework *framework,
                                const struct library *runtime)
 {
@@ -96,13 +96,39 @@ static const char *framework_with_build(const struct framework *framework)
     return build ? text_format("%s (%s)", name, build) : name;
 }
 
-static const char *without_shared_runtime(const struct report *report, const char *subject)
+/* TensorFlow holds a static runtime in one small op, and still cannot work without a shared one. */
+static const char *runtime_that_failed(const struct trace *trace)
 {
+    list_each (load, &trace->loads)
+        if (load->failed && !load->recovered && text_equal(library_component(load->name), "cudart"))
+            return path_name(load->name);
+    return NULL;
+}
+
+static const char *with_static_runtime(const struct framework *framework, const char *subject,
+                                       const file_list *holders)
+{
+    const struct file *holder = NULL;
+    list_each (file, holders)
+        if (!holder && (!framework || path_is_inside(file->path, framework->directory)))
+            holder = file;
+    bool is_anothers = framework && !holder && !framework->built_for_cuda;
+    holder = holder ? holder : holders->items[0];
+    return text_format("%s %s %s, linked statically into %s.", subject,
+                       is_anothers ? "ran in a program that has" : "has",
+                       runtime_named(holder->static_cudart_version), path_name(holder->path));
+}
+
+static const char *without_shared_runtime(const struct report *report,
+                                          const struct framework *framework, const char *subject)
+{
+    const char *failed = runtime_that_failed(report->trace);
+    if (failed)
+        return text_format("%s loaded no shared CUDA runtime, though it looked for %s.", subject,
+                           failed);
     file_list holders = libraries_with_static_runtime(report->trace, &report->libraries);
-    const struct file *holder = list_first(&holders);
-    if (holder)
-        return text_format("%s loaded %s, linked statically into %s.", subject,
-                           runtime_named(holder->static_cudart_version), path_name(holder->path));
+    if (holders.count)
+        return with_static_runtime(framework, subject, &holders);
     const char *loaded = report->trace->gaps.count ? "was not seen to load" : "loaded no";
     const char *article = report->trace->gaps.count ? " a" : "";
     if (!report->cuda.count)
@@ -132,7 +158,7 @@ const char *report_runtime_sentence(const struct report *report)
     const char *subject = framework ? framework_with_build(framework) : program_name(trace);
     const struct library *runtime = report->runtime;
     if (!runtime)
-        return without_shared_runtime(report, subject);
+        return without_shared_runtime(report, framework, subject);
 
     const char *copy = text_format("%s from %s", runtime_named(runtime->file->version),
                                    source_of(trace, runtime->file));

@@ -112,6 +112,9 @@ static void add_arguments(struct collection *found, const string_list *command)
 string_list secrets_in_arguments(const struct trace *trace)
 {
     struct collection found = {0};
+    /* The probe is ours, and its source is full of the report's own words. */
+    if (trace->run.kind == RUN_DOCTOR)
+        return found.values;
     add_arguments(&found, &trace->run.command);
     list_each (process, &trace->processes)
         add_arguments(&found, &process->arguments);

@@ -91,7 +91,8 @@ static const char *path_chooser(const struct trace *trace, const struct load *lo
         return "the program's header";
     const char *caller = wording_python_caller(trace, load);
     if (caller && library_component(load->path))
-        return text_format("path, chosen by %s's preload", caller);
+        return text_format("chosen by %s'%s preload", caller,
+                           text_ends_with(caller, "s") ? "" : "s");
     const char *chooser = caller ? caller : path_name(load->requested_by);
     if (text_starts_with(chooser, "_ctypes."))
         chooser = "Python code (ctypes)";

@@ -137,9 +137,10 @@ def test_a_narrow_terminal_wraps_all_but_paths(trace, shown):
     assert [line for line in text.splitlines() if len(line) > 44 and "/" not in line] == []
 
 
-def test_a_fix_command_is_never_wrapped(project, tmp_path, trace, shown):
-    (tmp_path / "libcudart.so.11.0").symlink_to(project.new)
-    project.trace(trace, "libcudart.so.11.0", search=str(tmp_path))
+def test_a_fix_command_is_never_wrapped(trace, tmp_path, shown):
+    library = compile_library(tmp_path / "a folder off the path/libcudart.so.12")
+    program = compile_c(tmp_path / "app", "int main(void) { return 0; }", library)
+    record(trace, program, env={"CUDA_HOME": None, "LD_LIBRARY_PATH": None})
     commands = report(trace)["findings"][0]["fix_commands"]
     lines = [line.strip() for line in shown("report", trace, env={"COLUMNS": 30}).splitlines()]
     assert commands and all(command in lines for command in commands)

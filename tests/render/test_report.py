@@ -87,7 +87,7 @@ def test_a_static_runtime_is_reported_as_such(trace, shown):
     sketch = Sketch(command=["./app"])
     sketch.file(sketch.python, static_cudart=True, static_cudart_version="12.9")
     text = shown("report", sketch.write(trace))
-    assert "app loaded CUDA runtime 12.9, linked statically into python" in text
+    assert "app has CUDA runtime 12.9, linked statically into python" in text
     assert line_with(text, "cudart").startswith("cudart (static) 12.9")
 
 
