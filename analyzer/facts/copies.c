@@ -11,6 +11,7 @@
 #include "facts/describe.h"
 #include "facts/inventory.h"
 #include "facts/reach.h"
+#include "facts/rpm.h"
 #include "facts/site.h"
 #include "trace/components.h"
 
@@ -19,7 +20,9 @@ struct collection {
     bool needs_exact_name;
     rival_list copies;
     struct map by_identity;
+    struct file *winner; /* when the copies are to be its rivals */
 };
+typedef LIST(struct collection) collection_list;
 
 /* NULL when there is no such file. Hard links, which conda and uv make, share one. */
 static const char *identity_key(const char *path)
@@ -118,31 +121,38 @@ static void add_described(struct trace *trace, rival_list *copies, struct rival 
     list_push(copies, copy);
 }
 
-static rival_list find_copies(struct trace *trace, const struct reach *reach, const char *name,
-                              bool needs_exact_name)
+static struct collection *collect_copies(struct trace *trace, const struct reach *reach,
+                                         const char *name, bool needs_exact_name)
 {
-    struct collection collection = {.name = path_name(name), .needs_exact_name = needs_exact_name};
+    struct collection *collection = NEW(struct collection);
+    *collection =
+        (struct collection){.name = path_name(name), .needs_exact_name = needs_exact_name};
+    if (library_stem(name)) {
+        collect_in_reach(collection, reach);
+        if (reach->environment)
+            collect_in_records(trace, collection, reach->environment);
+        collect_in_reach(collection, reach_of_machine(trace));
+    }
+    return collection;
+}
+
+static rival_list describe_copies(struct trace *trace, const struct collection *collection)
+{
     rival_list copies = {0};
-    if (!library_stem(name))
-        return copies;
-    collect_in_reach(&collection, reach);
-    if (reach->environment)
-        collect_in_records(trace, &collection, reach->environment);
-    collect_in_reach(&collection, reach_of_machine(trace));
-    list_each (copy, &collection.copies)
+    list_each (copy, &collection->copies)
         if (!is_for_linking(copy))
-            add_described(trace, &copies, copy, collection.name);
+            add_described(trace, &copies, copy, collection->name);
     return copies;
 }
 
 rival_list copies_of_library(struct trace *trace, int process_id, const char *name)
 {
-    return find_copies(trace, reach_of(trace, process_id), name, false);
+    return describe_copies(trace, collect_copies(trace, reach_of(trace, process_id), name, false));
 }
 
 rival_list copies_named(struct trace *trace, int process_id, const char *name)
 {
-    return find_copies(trace, reach_of(trace, process_id), name, true);
+    return describe_copies(trace, collect_copies(trace, reach_of(trace, process_id), name, true));
 }
 
 /* Every C++ program loads a libstdc++. Which one matters only when the environment brings its own
@@ -167,18 +177,21 @@ static bool has_rival(const struct file *file, const char *path)
     return false;
 }
 
-static void add_rivals(struct trace *trace, struct file *file, const struct reach *reach)
+static void add_rivals(struct trace *trace, const struct collection *collection)
 {
+    struct file *file = collection->winner;
     const char *own = identity_key(file->path);
-    rival_list copies = find_copies(trace, reach, text_or(file->soname, file->path), false);
+    rival_list copies = describe_copies(trace, collection);
     list_each (copy, &copies)
         if (!text_equal(identity_key(copy->path), own) && !has_rival(file, copy->path) &&
             !is_same_in_wheel(file, trace_file(trace, copy->path)))
             list_push(&file->rivals, copy);
 }
 
-void copies_add_rivals(struct trace *trace)
+/* One for each loaded library, and each set of settings that it loaded under. */
+static collection_list collect_for_loads(struct trace *trace)
 {
+    collection_list collections = {0};
     struct map seen = {0};
     const struct reach *reach = NULL;
     int process = 0;
@@ -187,9 +200,27 @@ void copies_add_rivals(struct trace *trace)
         if (!file || !(file->component || file->version || library_framework(file->path)))
             continue;
         if (!reach || load->process != process)
-            reach = reach_of(trace, process = load->process);
-        if (deserves_rivals(file, reach) &&
-            map_add(&seen, text_format("%s\n%s", file->path, reach->key)))
-            add_rivals(trace, file, reach);
+            reach = reach_of(trace, load->process);
+        process = load->process;
+        if (!deserves_rivals(file, reach) ||
+            !map_add(&seen, text_format("%s\n%s", file->path, reach->key)))
+            continue;
+        struct collection *collection =
+            collect_copies(trace, reach, text_or(file->soname, file->path), false);
+        collection->winner = file;
+        list_push(&collections, collection);
     }
+    return collections;
+}
+
+void copies_add_rivals(struct trace *trace)
+{
+    collection_list collections = collect_for_loads(trace);
+    string_list paths = {0};
+    list_each (collection, &collections)
+        list_each (copy, &collection->copies)
+            list_push(&paths, copy->found_as);
+    rpm_prefetch(trace, &paths);
+    list_each (collection, &collections)
+        add_rivals(trace, collection);
 }

@@ -91,8 +91,9 @@ void rpm_prefetch(struct trace *trace, const string_list *paths)
         return;
     struct map *answers = &inventory_of(trace)->rpm_answers, names = {0};
     string_list unasked = {0};
-    list_each (path, paths) {
-        if (map_has(answers, path) || inventory_prefix_of(trace, path_parent(path)))
+    list_each (given, paths) {
+        const char *path = inventory_real_path(trace, given);
+        if (!path || map_has(answers, path) || inventory_prefix_of(trace, path_parent(path)))
             continue;
         map_put(answers, path, NEW(receipt_list));
         map_add(&names, path_name(path));
