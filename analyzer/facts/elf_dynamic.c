@@ -17,34 +17,27 @@ static const char *copy_name(const struct elf_reader *reader, uint64_t offset)
     return name ? text_slice(name, NAME_LIMIT) : NULL;
 }
 
-static uint64_t *table_field(struct elf_tables *tables, int64_t tag)
+static void note_table(struct elf_tables *tables, const GElf_Dyn *entry)
 {
-    switch (tag) {
-    case DT_STRTAB:
-        return &tables->strings;
-    case DT_SYMTAB:
-        return &tables->symbols;
-    case DT_HASH:
-        return &tables->hash;
-    case DT_GNU_HASH:
-        return &tables->gnu_hash;
-    case DT_VERSYM:
-        return &tables->symbol_versions;
-    case DT_VERDEF:
-        return &tables->definitions;
-    case DT_VERNEED:
-        return &tables->needs;
-    case DT_RELA:
-        return &tables->relocations;
-    case DT_RELASZ:
-        return &tables->relocations_size;
-    case DT_JMPREL:
-        return &tables->plt_relocations;
-    case DT_PLTRELSZ:
-        return &tables->plt_relocations_size;
-    default:
-        return NULL;
-    }
+    const struct {
+        int64_t tag;
+        uint64_t *value;
+    } fields[] = {
+        {DT_STRTAB, &tables->strings},
+        {DT_SYMTAB, &tables->symbols},
+        {DT_HASH, &tables->hash},
+        {DT_GNU_HASH, &tables->gnu_hash},
+        {DT_VERSYM, &tables->symbol_versions},
+        {DT_VERDEF, &tables->definitions},
+        {DT_VERNEED, &tables->needs},
+        {DT_RELA, &tables->relocations},
+        {DT_RELASZ, &tables->relocations_size},
+        {DT_JMPREL, &tables->plt_relocations},
+        {DT_PLTRELSZ, &tables->plt_relocations_size},
+    };
+    array_each (field, fields)
+        if (field->tag == entry->d_tag)
+            *field->value = entry->d_un.d_val;
 }
 
 Elf_Data *elf_table_at(const struct elf_file *file, uint64_t address, Elf_Type type)
@@ -57,11 +50,8 @@ static void find_tables(struct elf_file *file, Elf_Data *entries)
     struct elf_reader *reader = file->reader;
     struct elf_tables *tables = &reader->tables;
     GElf_Dyn entry;
-    for (int i = 0; gelf_getdyn(entries, i, &entry) && entry.d_tag != DT_NULL; i++) {
-        uint64_t *field = table_field(tables, entry.d_tag);
-        if (field)
-            *field = entry.d_un.d_val;
-    }
+    for (int i = 0; gelf_getdyn(entries, i, &entry) && entry.d_tag != DT_NULL; i++)
+        note_table(tables, &entry);
     if (tables->strings)
         reader->strings = elf_bytes_at(file, tables->strings);
     reader->symbols = elf_table_at(file, tables->symbols, ELF_T_SYM);
