@@ -45,11 +45,14 @@ static const char *first_cuda_source(const struct process *process)
 static void find_nvcc_run(struct trace *trace, struct build_tools *tools)
 {
     list_each (process, &trace->processes) {
-        if (!text_equal(path_name(process->executable), "nvcc"))
+        const char *script = process->arguments.count > 1 ? process->arguments.items[1] : NULL;
+        bool is_nvcc = text_equal(path_name(process->executable), "nvcc");
+        if (!is_nvcc && !text_ends_with(script, "/nvcc"))
             continue;
-        tools->nvcc_run = process->executable;
+        tools->nvcc_run = is_nvcc ? process->executable : script;
         tools->compiled = first_cuda_source(process);
-        if (tools->compiled)
+        /* A wrapper script may go on to start the real one. */
+        if (tools->compiled && is_nvcc)
             break;
     }
     if (tools->nvcc_run)

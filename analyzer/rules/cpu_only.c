@@ -83,7 +83,8 @@ static struct wish wish_for_gpu(const struct trace *trace, const char *framework
         wish.severity = outcome_severity(trace, NULL);
     else if (has_gpu && trace->run.kind == RUN_DOCTOR && !any_framework_has_cuda(trace))
         wish.severity = SEVERITY_WARNING;
-    wish.is_known = wish.exception || wish.intent || ((has_gpu || trace->run.kind == RUN_DOCTOR) && !any_framework_has_cuda(trace));
+    wish.is_known = wish.exception || wish.intent ||
+                    ((has_gpu || trace->run.kind == RUN_DOCTOR) && !any_framework_has_cuda(trace));
     return wish;
 }
 
@@ -122,8 +123,8 @@ static void replace_wheel(const struct trace *trace, struct finding *finding,
     const struct package *package = trace_package(trace, framework->package);
     struct target target = target_of(trace, package);
     string_list old_names = text_words(remove, " "), words = {0};
-    list_push(&words, framework->version ? text_format("%s==%s", install, framework->version)
-                                         : install);
+    list_push(&words,
+              framework->version ? text_format("%s==%s", install, framework->version) : install);
     if (!package_is_wheel(package) ||
         (old_names.count && !target_uninstall(finding, &target, &old_names)) ||
         !target_install(finding, &target, 0, &words))
@@ -168,13 +169,13 @@ static void report(const struct trace *trace, finding_list *findings,
                             ? text_format("line %d of %s", wish.intent->line, wish.intent->file)
                             : "its code",
                         wish.intent->phrase);
-    finding->innocent = "the driver, nvcc and any CUDA toolkit: a CPU build never looks at them";
+    finding->innocent = "the driver and nvcc, which a CPU build never looks at";
     finding_concerns(finding, framework->directory);
     finding_concerns(finding, framework->package);
     add_fix(trace, finding, framework);
     if (wish.severity != SEVERITY_NOTE && trace->gpu_host && !outcome_has_gpu(trace))
-        finding->advice = text_or(finding->advice, "This machine shows no NVIDIA GPU, so the "
-                                                   "program must then run on one that has.");
+        finding->advice = text_or(finding->advice, "Install a CUDA build, and run it where there "
+                                                   "is an NVIDIA GPU: this machine shows none.");
 }
 
 void rule_cpu_only_framework(const struct trace *trace, finding_list *findings)

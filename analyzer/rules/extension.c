@@ -69,22 +69,30 @@ load_list pairing_failed_loads(const struct pairing *pairing)
         if (!load->diagnosis || !load_is_for(load, pairing->extension))
             continue;
         const struct framework *torch = trace_imported(pairing->trace, load->process, "torch");
-        if (torch && text_equal(torch->directory, pairing->torch->directory) &&
-            !load->recovered)
+        if (torch && text_equal(torch->directory, pairing->torch->directory) && !load->recovered)
             list_push(&failed, load);
     }
     return failed;
 }
 
+const char *pairing_loaded_library(const struct pairing *pairing)
+{
+    list_each (load, &pairing->trace->loads)
+        if (!load->failed && strings_contain(&pairing->extension->libraries, load->path))
+            return load->path;
+    return NULL;
+}
+
 const struct python_exception *pairing_exception(const struct pairing *pairing)
 {
     const struct extension *extension = pairing->extension;
-    const char *stem = text_or(text_before(extension->name, "."), extension->name);
-    const struct python_exception *exception = outcome_exception_with(pairing->trace, stem);
-    if (exception)
+    const struct python_exception *exception =
+        outcome_exception_with(pairing->trace, extension->name);
+    if (exception && !outcome_is_about_data(exception))
         return exception;
     exception = outcome_exception(pairing->trace);
-    return exception && path_is_inside(exception->file, extension->location) ? exception : NULL;
+    bool came_from_it = exception && path_is_inside(exception->file, extension->location);
+    return came_from_it && !outcome_is_unrelated(pairing->trace) ? exception : NULL;
 }
 
 /* One that any absent operator could have caused. */
@@ -111,8 +119,8 @@ struct finding *pairing_add_finding(const struct pairing *pairing, finding_list 
 {
     const struct trace *trace = pairing->trace;
     const struct python_exception *exception = pairing_exception(pairing);
-    bool is_suspect = nameless_exception(trace) ||
-                      (outcome_failed(trace) && !outcome_exception(trace));
+    bool is_suspect =
+        nameless_exception(trace) || (outcome_failed(trace) && !outcome_exception(trace));
     struct finding *finding = finding_add(
         findings, id, exception || is_suspect ? SEVERITY_ERROR : SEVERITY_WARNING, "%s", title);
     finding->circumstantial = !exception;
@@ -120,9 +128,14 @@ struct finding *pairing_add_finding(const struct pairing *pairing, finding_list 
         finding->saw = exception ? outcome_exception_text(exception) : outcome_symptom(trace);
     finding_concerns(finding, pairing->extension->location);
     finding_concerns(finding, pairing->extension->package);
+    list_each (library, &pairing->extension->libraries)
+        finding_concerns(finding, library);
     finding_evidence(finding, "%s is at %s", pairing_label(pairing), pairing->extension->location);
     finding_evidence(finding, "%s, %s, is at %s", framework_label(pairing->torch),
                      framework_flavor(pairing->torch), pairing->torch->directory);
+    const char *requirement = torch_requirement_against(pairing->package, pairing->torch->version);
+    if (requirement)
+        finding_evidence(finding, "%s requires %s", pairing_label(pairing), requirement);
     return finding;
 }
 

@@ -24,6 +24,9 @@ const char *pairing_short_path(const struct pairing *pairing, const char *path);
 /* The failed requests for its files that were not made good later, each with a diagnosis. */
 load_list pairing_failed_loads(const struct pairing *pairing);
 
+/* The first of its libraries that did load, or NULL. */
+const char *pairing_loaded_library(const struct pairing *pairing);
+
 /* An uncaught exception that came from the extension or speaks of it, or NULL. */
 const struct python_exception *pairing_exception(const struct pairing *pairing);
 

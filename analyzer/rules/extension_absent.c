@@ -46,10 +46,10 @@ static struct finding *add_not_loaded(const struct pairing *pairing, finding_lis
 static void report_checkout(const struct pairing *pairing, finding_list *findings)
 {
     const struct extension *extension = pairing->extension;
-    struct finding *finding = add_not_loaded(
-        pairing, findings,
-        text_format("%s was imported from %s, which has no compiled part.", extension->name,
-                    extension->location));
+    struct finding *finding =
+        add_not_loaded(pairing, findings,
+                       text_format("%s was imported from %s, which has no compiled part.",
+                                   extension->name, extension->location));
     if (!extension->hidden || !extension->hidden->has_binary) {
         finding_because(finding, "That folder looks like source code that was never built.");
         finding->advice = "Build it (pip install --no-build-isolation -e . at the top of its "
@@ -161,9 +161,8 @@ void rule_extension_without_cuda(const struct trace *trace, finding_list *findin
     pairing_list pairings = pairings_of(trace);
     list_each (pairing, &pairings) {
         const struct extension *extension = pairing->extension;
-        if (!pairing->torch->built_for_cuda || !extension->libraries.count ||
-            extension->has_gpu_code || extension->lost_files.count ||
-            pairing_failed_loads(pairing).count)
+        if (!pairing->torch->built_for_cuda || extension->has_gpu_code ||
+            extension->lost_files.count || !pairing_loaded_library(pairing))
             continue;
         const struct python_exception *exception = no_kernel_exception(pairing);
         if (!exception && !text_matches_any(extension->name, NEED_GPU_KERNELS))
@@ -176,12 +175,12 @@ void rule_extension_without_cuda(const struct trace *trace, finding_list *findin
         finding->circumstantial = false;
         finding->saw = outcome_exception_text(exception);
         finding_because(finding, "%s loads but holds no GPU code, while %s is %s.",
-                        pairing_short_path(pairing, extension->libraries.items[0]),
+                        pairing_short_path(pairing, pairing_loaded_library(pairing)),
                         framework_label(pairing->torch), framework_flavor(pairing->torch));
         finding->how = pairing_history(pairing);
         finding->innocent = "torch, the driver and the GPU";
         if (!fix_extension(pairing, finding))
-            finding->advice = text_format("%s Set CUDA_HOME and FORCE_CUDA=1 for the build.",
-                                          finding->advice);
+            finding->advice =
+                text_format("%s Set CUDA_HOME and FORCE_CUDA=1 for the build.", finding->advice);
     }
 }

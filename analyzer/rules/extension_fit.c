@@ -113,10 +113,10 @@ static struct finding *add_abi_mismatch(const struct pairing *pairing, finding_l
                                         const struct missing_symbol *symbol)
 {
     bool torch_has_new_abi = !text_contains(symbol->name, "cxx11");
-    struct finding *finding = pairing_add_finding(
-        pairing, findings, FINDING_EXTENSION_CXX_ABI,
-        text_format("%s was built with another C++ ABI than your %s.", pairing_label(pairing),
-                    framework_label(pairing->torch)));
+    struct finding *finding =
+        pairing_add_finding(pairing, findings, FINDING_EXTENSION_CXX_ABI,
+                            text_format("%s was built with another C++ ABI than your %s.",
+                                        pairing_label(pairing), framework_label(pairing->torch)));
     if (!fix_extension(pairing, finding))
         finding->advice = text_format("%s It must be compiled with -D_GLIBCXX_USE_CXX11_ABI=%d.",
                                       finding->advice, torch_has_new_abi);
@@ -148,7 +148,11 @@ static struct finding *explain_symbols(const struct pairing *pairing, finding_li
         finding_because(finding, "  needs     %s", text_or(symbol->demangled, symbol->name));
         finding_because(finding, "  you have  %s", text_or(symbol->nearest, "nothing like it"));
         finding_evidence(finding, "undefined symbol: %s", symbol->name);
-        if (load->diagnosis->missing_symbol_count > 1)
+        list_each (other, &load->diagnosis->missing_symbols)
+            if (other != symbol)
+                finding_evidence(finding, "Also missing: %s",
+                                 text_or(other->demangled, other->name));
+        if ((size_t)load->diagnosis->missing_symbol_count > load->diagnosis->missing_symbols.count)
             finding_evidence(finding, "%d symbols are missing in all",
                              load->diagnosis->missing_symbol_count);
         finding->how = pairing_history(pairing);
@@ -219,7 +223,7 @@ static void check_declared_range(const struct pairing *pairing, finding_list *fi
     struct finding *finding = add_torch_mismatch(pairing, findings);
     finding->circumstantial = true;
     finding_because(finding,
-                    "It requires %s. Its library loads, but torch's C++ interface changes between "
+                    "It requires %s. It loads, but torch's C++ interface changes between "
                     "releases, so its operators can fail or crash.",
                     requirement);
     finding->innocent = NOT_ABOUT_CUDA;
@@ -235,10 +239,10 @@ static void check_usual_pair(const struct pairing *pairing, finding_list *findin
         version_has_prefix(package->version, version_truncate(usual, 2)) ||
         !pairing_exception(pairing))
         return;
-    struct finding *finding = pairing_add_finding(
-        pairing, findings, FINDING_EXTENSION_TORCH_MISMATCH,
-        text_format("%s is not the release that goes with your %s.", pairing_label(pairing),
-                    framework_label(pairing->torch)));
+    struct finding *finding =
+        pairing_add_finding(pairing, findings, FINDING_EXTENSION_TORCH_MISMATCH,
+                            text_format("%s is not the release that goes with your %s.",
+                                        pairing_label(pairing), framework_label(pairing->torch)));
     finding->severity = SEVERITY_WARNING;
     finding->saw = NULL;
     finding_because(finding, "That is %s. This one loads, so it may be harmless.", usual);
@@ -249,7 +253,8 @@ void rule_extension_misfit(const struct trace *trace, finding_list *findings)
 {
     pairing_list pairings = pairings_of(trace);
     list_each (pairing, &pairings) {
-        if (!pairing->extension->libraries.count || pairing_failed_loads(pairing).count)
+        if (!pairing_loaded_library(pairing) ||
+            findings_about(findings, pairing->extension->location))
             continue;
         check_loaded_flavor(pairing, findings);
         check_declared_range(pairing, findings);

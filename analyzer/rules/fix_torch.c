@@ -9,6 +9,12 @@
 #include "rules/requirement.h"
 #include "trace/components.h"
 
+/* conda-forge builds recent releases for this CUDA, whose last minor runs on the newest GPUs too.
+ */
+enum {
+    USUAL_CONDA_CUDA_MAJOR = 12
+};
+
 /* "124" for CUDA 12.4, as wheels and conda builds spell it. */
 static const char *cuda_digits(const char *cuda)
 {
@@ -70,9 +76,12 @@ static bool replace_conda_packages(struct finding *finding, struct target target
                                    const struct package *torch, struct torch_build build)
 {
     string_list words = {0};
-    const char *builds = text_format("cuda%ld*", version_part(build.cuda, 0));
+    long major = version_part(build.cuda, 0);
+    if (major > USUAL_CONDA_CUDA_MAJOR)
+        major = USUAL_CONDA_CUDA_MAJOR;
+    const char *builds = text_format("cuda%ld*", major);
     if (text_equal(target.channel, "pytorch")) {
-        builds = text_format("*cu*%ld*", version_part(build.cuda, 0));
+        builds = text_format("*cu*%ld*", major);
         list_push(&words, text_format("pytorch-cuda=%s", build.cuda));
     } else {
         target.channel = NULL;
@@ -90,7 +99,7 @@ static bool replace_conda_packages(struct finding *finding, struct target target
     list_each (companion, &companions)
         if (companion->installer == INSTALLER_CONDA)
             list_push(&words, text_format("%s=*=%s", companion->name, builds));
-    target.assumed_cuda = text_format("%ld.9", version_part(build.cuda, 0));
+    target.assumed_cuda = text_format("%ld.9", major);
     return target_install(finding, &target, 0, &words);
 }
 

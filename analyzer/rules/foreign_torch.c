@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "rules/fix.h"
 #include "rules/fix_torch.h"
+#include "rules/library_words.h"
 #include "rules/outcome.h"
 #include "rules/python_rules.h"
 #include "rules/python_words.h"
@@ -12,15 +13,13 @@
 /* conda and distributions split one build of torch into a Python package and a library. */
 static bool is_same_build(const struct package *owner, const struct package *torch)
 {
-    return owner == torch ||
-           (!package_is_wheel(torch) && owner->installer == torch->installer &&
-            text_equal(owner->environment, torch->environment) &&
-            version_compare(owner->version, torch->version) == 0);
+    return owner == torch || (!package_is_wheel(torch) && owner->installer == torch->installer &&
+                              text_equal(owner->environment, torch->environment) &&
+                              version_compare(owner->version, torch->version) == 0);
 }
 
-static const struct torch_substitute *substitute_of(const struct trace *trace,
-                                                    const struct load *load,
-                                                    const struct framework *torch)
+static const struct torch_substitute *
+substitute_of(const struct trace *trace, const struct load *load, const struct framework *torch)
 {
     list_each (substitute, &trace->torch_substitutes)
         if (text_equal(substitute->path, load->path) &&
@@ -72,13 +71,7 @@ static void add_fix(const struct trace *trace, struct finding *finding, const st
     const struct package *owner = trace_owner(trace, foreign->path);
     const struct package *package = trace_package(trace, torch->package);
     if (cure) {
-        const char *variable = replay_variable(cure);
-        finding->how = text_format("%s has %s%s.", variable, text_join(&cure->entries, " and "),
-                                   cure->set_in ? text_format(", set at %s:%d", cure->set_in,
-                                                              cure->set_at_line)
-                                                : "");
-        fix_drop_from_path(finding, variable, trace_variable(trace, foreign->process, variable),
-                           &cure->entries);
+        fix_by_replay(finding, cure);
     } else if (package_is_conda(owner) && package_is_wheel(package) &&
                text_equal(owner->environment, package->environment)) {
         finding->how = "One environment has conda's libtorch and pip's torch.";
@@ -93,8 +86,8 @@ static void add_fix(const struct trace *trace, struct finding *finding, const st
         finding->how = text_format("%s asked for it first.", foreign->requested_by);
         finding->advice = "Import torch first, or build that library against this torch.";
     } else {
-        finding->advice = text_format("Take %s off the loader's search path.",
-                                      path_parent(foreign->path));
+        finding->advice =
+            text_format("Take %s off the loader's search path.", path_parent(foreign->path));
     }
 }
 
@@ -117,8 +110,7 @@ static void report(const struct trace *trace, finding_list *findings, const stru
     const struct missing_symbol *symbol =
         failed ? list_first(&failed->diagnosis->missing_symbols) : NULL;
     if (symbol)
-        finding_because(finding, "%s then misses %s.",
-                        path_name(text_or(symbol->needed_by, failed->name)),
+        finding_because(finding, "The two halves do not fit: %s is missing.",
                         text_or(symbol->demangled, symbol->name));
     finding->severity = outcome_severity(trace, NULL);
     finding->circumstantial = !failed;

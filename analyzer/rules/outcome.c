@@ -5,20 +5,21 @@
 
 #include "base/text.h"
 
-/* A shell reports a child's signal as this plus its number. */
 enum {
-    SHELL_SIGNAL_BASE = 128
+    /* A shell reports a child's signal as this plus its number. */
+    SHELL_SIGNAL_BASE = 128,
+    SHORT_SENTENCE = 40,
+    LONG_MESSAGE = 160,
 };
 
 /* An exception that holds none of these, in any case, is about the program's own business. */
-#define LIBRARY_WORDS                                                                              \
-    "cuda|cudnn|cublas|cufft|curand|cusparse|cusolver|nccl|nvrtc|nvjitlink|nvcc|nvidia|nvml|ptx|"  \
-    "gpu|triton|tensorrt|ExecutionProvider|kernel|driver|backend|DNN|BLAS|ImportError|"            \
-    "Could not import|.so|dlopen|symbol|librar|extension|operator |builtin op|_OpNamespace|"       \
-    "C++ ops|._C|'_C|torchvision|torchaudio|ChildFailed|ProcessExited|BrokenProcess|"              \
+#define LIBRARY_WORDS                                                                             \
+    "cuda|cudnn|cublas|cufft|curand|cusparse|cusolver|nccl|nvrtc|nvjitlink|nvcc|nvidia|nvml|ptx|" \
+    "gpu|triton|tensorrt|ExecutionProvider|kernel|driver|backend|DNN|BLAS|ImportError|"           \
+    "Could not import|.so|dlopen|symbol|librar|extension|operator |builtin op|_OpNamespace|"      \
+    "C++ ops|._C|'_C|torchvision|torchaudio|ChildFailed|ProcessExited|BrokenProcess|"             \
     "CalledProcess|killed by signal|exited unexpectedly"
 
-/* These quote the program's own data, in which any word can occur. */
 #define DATA_ERRORS "KeyError IndexError FileNotFoundError IsADirectoryError PermissionError"
 
 static int ending_signal(const struct trace *trace)
@@ -80,12 +81,25 @@ const struct python_exception *outcome_exception(const struct trace *trace)
     return outcome_exception_with(trace, "");
 }
 
+/* The first line, with the next where a sentence was wrapped, and less any long explanation. */
+static const char *opening_of(const char *message)
+{
+    string_list lines = text_lines(text_trim(message));
+    const char *opening = text_or(list_first(&lines), "");
+    if (lines.count > 1 && text_matches(opening, "The *[a-z]"))
+        opening = text_format("%s %s", opening, lines.items[1]);
+    const char *stop =
+        strlen(opening) > LONG_MESSAGE ? strstr(opening + SHORT_SENTENCE, ". ") : NULL;
+    return stop ? text_slice(opening, (size_t)(stop + 1 - opening)) : opening;
+}
+
 const char *outcome_exception_text(const struct python_exception *exception)
 {
     if (!exception)
         return NULL;
-    string_list lines = text_lines(text_trim(text_or(exception->message, "")));
-    return lines.count ? text_format("%s: %s", exception->type, lines.items[0]) : exception->type;
+    if (text_is_empty(exception->message))
+        return exception->type;
+    return text_format("%s: %s", exception->type, opening_of(exception->message));
 }
 
 const char *outcome_symptom(const struct trace *trace)
@@ -95,14 +109,20 @@ const char *outcome_symptom(const struct trace *trace)
     return outcome_failed(trace) && ending_signal(trace) ? strsignal(ending_signal(trace)) : NULL;
 }
 
+bool outcome_is_about_data(const struct python_exception *exception)
+{
+    return text_matches_any(exception->type, DATA_ERRORS);
+}
+
 bool outcome_is_unrelated(const struct trace *trace)
 {
     const struct python_exception *exception = outcome_exception(trace);
     /* A bare assertion does not say what it checked. */
-    if (!exception || (text_equal(exception->type, "AssertionError") && text_is_empty(exception->message)))
+    if (!exception ||
+        (text_equal(exception->type, "AssertionError") && text_is_empty(exception->message)))
         return false;
-    bool is_about_data = text_matches_any(exception->type, DATA_ERRORS);
-    string_list words = text_words(is_about_data ? ".so|nvcc|ptxas" : LIBRARY_WORDS, "|");
+    string_list words =
+        text_words(outcome_is_about_data(exception) ? ".so|nvcc|ptxas" : LIBRARY_WORDS, "|");
     list_each (word, &words)
         if (mentions(exception, word))
             return false;

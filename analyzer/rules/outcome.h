@@ -14,11 +14,14 @@ const struct python_exception *outcome_exception(const struct trace *trace);
  * causes, holds `clue` in any case. */
 const struct python_exception *outcome_exception_with(const struct trace *trace, const char *clue);
 
-/* "Type: the first line of the message"; NULL for NULL. */
+/* "Type: how the message begins"; NULL for NULL. */
 const char *outcome_exception_text(const struct python_exception *exception);
 
 /* What the user saw: the exception, else the signal that killed the program, else NULL. */
 const char *outcome_symptom(const struct trace *trace);
+
+/* It quotes a key or a file name of the program's own, in which any word can occur. */
+bool outcome_is_about_data(const struct python_exception *exception);
 
 /* The run ended with an exception that says nothing of libraries, imports or the GPU. */
 bool outcome_is_unrelated(const struct trace *trace);

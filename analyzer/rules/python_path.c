@@ -41,7 +41,7 @@ static const char *first_neighbor(const struct trace *trace, const struct python
 {
     list_each (module, &python->modules)
         if (path_is_inside(module->file, found_in(python, stray)) &&
-            !text_equal(module->name, stray->name) && !text_equal(module->name, "__main__") &&
+            !text_equal(module->name, stray->name) && !text_starts_with(module->name, "_") &&
             !environment_has(trace, python, module->name))
             return module->name;
     return NULL;
@@ -58,8 +58,7 @@ static void fix_user_site(const struct trace *trace, struct finding *finding,
         fix_uninstall(trace, finding, stray->package))
         return;
     fix_export(finding, "PYTHONNOUSERSITE", "1");
-    finding->advice = "This hides the whole user site. Put it in your shell's startup file, or "
-                      "uninstall the stray copy.";
+    finding->advice = "Hide the user site, here and in your shell's startup file.";
 }
 
 static void fix_python_path(const struct trace *trace, struct finding *finding,
@@ -81,8 +80,8 @@ static void fix_python_path(const struct trace *trace, struct finding *finding,
     finding->advice = "Take that entry out of PYTHONPATH wherever it is set.";
     const char *neighbor = first_neighbor(trace, python, stray);
     if (neighbor)
-        finding->advice = text_format("%s The program also imported %s from there: install it "
-                                      "if it is then missed.",
+        finding->advice = text_format("%s Other packages came from there too, such as %s, so check "
+                                      "that the environment has them.",
                                       finding->advice, neighbor);
 }
 

@@ -13,8 +13,9 @@
 #define FIRST_CUDA_ON_CONDA_FORGE "12"
 
 /* From torch.utils.cpp_extension. */
+#define VERSION_CHECK_MESSAGE "The detected CUDA version"
 static const char *const toolkit_messages[] = {
-    "The detected CUDA version",
+    VERSION_CHECK_MESSAGE,
     "CUDA_HOME environment variable is not set",
     "bin/nvcc",
 };
@@ -72,7 +73,8 @@ static void add_fix(const struct trace *trace, struct finding *finding, const ch
     fix_export(finding, "CUDA_HOME", prefix);
     /* conda keeps the headers where only nvcc, and not the C++ compiler, would look. */
     const char *target = text_equal(trace->run.machine, "aarch64") ? "sbsa" : "x86_64";
-    fix_export(finding, "CUDA_INC_PATH", text_format("%s/targets/%s-linux/include", prefix, target));
+    fix_export(finding, "CUDA_INC_PATH",
+               text_format("%s/targets/%s-linux/include", prefix, target));
 }
 
 static const char *choice_in_words(const struct build_tools *tools)
@@ -83,23 +85,44 @@ static const char *choice_in_words(const struct build_tools *tools)
     if (text_equal(tools->chosen_by, "PATH"))
         return text_format("torch takes %s, from the first nvcc on PATH.", tools->cuda_home);
     if (text_starts_with(tools->chosen_by, "CUDA_"))
-        return text_format("torch takes %s, from %s%s.", tools->cuda_home, tools->chosen_by, result);
-    return text_format("With no CUDA_HOME and no nvcc on PATH, torch takes %s%s.",
-                       tools->cuda_home, result);
+        return text_format("torch takes %s, from %s%s.", tools->cuda_home, tools->chosen_by,
+                           result);
+    return text_format("With no CUDA_HOME and no nvcc on PATH, torch takes %s%s.", tools->cuda_home,
+                       result);
 }
 
 static void add_note(finding_list *findings, const struct build_tools *tools, const char *version)
 {
-    struct finding *finding = finding_add(
-        findings, FINDING_TOOLKIT_MISMATCH, SEVERITY_NOTE,
-        "%s. That matters only if you compile extensions.",
-        tools->nvcc ? text_format("The nvcc that torch would use is %s", version)
-                    : "torch would find no nvcc");
+    struct finding *finding =
+        finding_add(findings, FINDING_TOOLKIT_MISMATCH, SEVERITY_NOTE,
+                    "%s. That matters only if you compile extensions.",
+                    tools->nvcc ? text_format("The nvcc that torch would use is %s", version)
+                                : "torch would find no nvcc");
     finding_evidence(finding, "%s", choice_in_words(tools));
+}
+
+/* pip and uv build in a throwaway environment with the newest torch, unless told not to. */
+static bool check_isolated_build(const struct trace *trace, finding_list *findings)
+{
+    const struct python_exception *exception = outcome_exception_with(trace, VERSION_CHECK_MESSAGE);
+    if (!exception || !text_matches_any(exception->file, "*/pip-build-env-* */builds-v[0-9]*"))
+        return false;
+    struct finding *finding = finding_add(
+        findings, FINDING_TOOLKIT_MISMATCH, SEVERITY_ERROR,
+        "The installer built against a torch of its own, which this nvcc does not suit.");
+    finding->saw = outcome_exception_text(exception);
+    finding_because(finding,
+                    "It fetched that torch into a temporary environment, and left yours aside.");
+    finding_evidence(finding, "The check that failed is in %s", exception->file);
+    finding->advice = "Install again with --no-build-isolation, so that the build uses your torch.";
+    finding->innocent = "the driver";
+    return true;
 }
 
 void rule_toolkit_mismatch(const struct trace *trace, finding_list *findings)
 {
+    if (check_isolated_build(trace, findings))
+        return;
     const struct build_tools *tools = trace->build_tools;
     const struct framework *torch = tools ? trace_framework_at(trace, tools->torch) : NULL;
     const char *cuda = torch ? version_truncate(torch->built_for_cuda, 2) : NULL;
@@ -108,6 +131,11 @@ void rule_toolkit_mismatch(const struct trace *trace, finding_list *findings)
     bool has_nvcc = tools->nvcc || tools->compiled;
     const char *version =
         version_truncate(tools->compiled ? tools->nvcc_run_version : tools->nvcc_version, 2);
+    /* nvcc's own answer, as torch quotes it, is better than what its files say. */
+    const struct python_exception *refusal = outcome_exception_with(trace, VERSION_CHECK_MESSAGE);
+    if (refusal)
+        version = text_or(
+            version_truncate(text_after(refusal->message, VERSION_CHECK_MESSAGE " ("), 2), version);
     if (has_nvcc && (!version || version_part(version, 0) == version_part(cuda, 0)))
         return;
     if (!tried_to_compile(trace)) {

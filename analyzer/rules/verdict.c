@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "rules/library_impact.h"
 #include "rules/outcome.h"
 
 enum {
@@ -17,17 +18,15 @@ static const char *ending(const struct trace *trace)
     return symptom ? symptom : text_format("exit status %" PRId64, trace->run.exit_code.value);
 }
 
-/* The latest are the nearest to the failure. A name that loaded in the end is left out. */
+/* The latest are the nearest to the failure. Known probes are left out. */
 static void add_failed_loads(const struct trace *trace, string_list *evidence)
 {
     struct map seen = {0};
-    list_each (load, &trace->loads)
-        if (!load->failed && load->name)
-            map_add(&seen, path_name(load->name));
     size_t shown = 0;
     for (size_t left = trace->loads.count; left > 0 && shown < MOST_FAILED_LOADS_SHOWN; left--) {
         const struct load *load = trace->loads.items[left - 1];
-        if (!load->failed || !load->name || !map_add(&seen, path_name(load->name)))
+        if (!load->diagnosis || load_impact(trace, load) == IMPACT_NONE ||
+            library_is_of_driver(load->name) || !map_add(&seen, path_name(load->name)))
             continue;
         list_push(evidence, text_format("Did not load, which may be harmless: %s",
                                         text_or(load->error, load->name)));
@@ -40,11 +39,12 @@ static string_list unexplained_evidence(const struct trace *trace)
     string_list evidence = {0};
     add_failed_loads(trace, &evidence);
     if (!evidence.count)
-        list_push(&evidence, "No failed load was seen.");
+        list_push(&evidence, "No load failed, apart from the usual optional ones.");
     const struct build_tools *tools = trace->build_tools;
     if (tools && tools->compiled)
-        list_push(&evidence, text_format("The build ran %s (CUDA %s) on %s.", tools->nvcc_run,
-                                         text_or(tools->nvcc_run_version, "unknown"), tools->compiled));
+        list_push(&evidence,
+                  text_format("The build ran %s (CUDA %s) on %s.", tools->nvcc_run,
+                              text_or(tools->nvcc_run_version, "unknown"), tools->compiled));
     const struct load *last = list_last(&trace->loads);
     if (last && !last->failed && last->path && !outcome_exception(trace))
         list_push(&evidence, text_format("The last library to load was %s.", last->path));

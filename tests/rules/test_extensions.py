@@ -122,6 +122,14 @@ def test_outside_the_declared_range_is_a_warning_until_it_bites(env, diagnose):
     assert bitten.faults == TORCH_MISMATCH
 
 
+def test_a_data_error_inside_the_package_is_not_its_misfit_biting(env, diagnose):
+    install_torch(env)
+    folder = install_extension(env, version="0.20.0", requires=["torch (==2.5.0)"])
+    write(folder / "datasets.py", "open('/no/torchvision/images')")
+    result = diagnose(env.python, "import torchvision.datasets")
+    assert result.faults == [("extension-torch-mismatch", "warning")]
+
+
 def test_an_unusual_pair_that_declares_no_range_is_healthy(env, diagnose):
     install_torch(env)
     install_extension(env, version="0.19.1", requires=["torch"])
@@ -143,6 +151,15 @@ def test_a_cpu_extension_beside_cuda_torch(env, diagnose):
     assert diagnose(env.python, DETECT).faults == [("extension-without-cuda", "warning")]
     result = diagnose(env.python, DETECT + f"raise NotImplementedError({NO_KERNEL!r})")
     assert result.faults == [("extension-without-cuda", "error")]
+
+
+def test_an_optional_part_that_fails_hides_no_misfit(env, diagnose):
+    install_torch(env)
+    folder = install_extension(env, cuda=None)
+    build_extension_library(folder / "image.so", cuda=None, also_needs=["libavif.so.99"])
+    probe = f"import torch\ntry:\n torch.ops.load_library({str(folder / 'image.so')!r})\n"
+    source = f"{probe}except OSError:\n pass\n{DETECT}raise NotImplementedError({NO_KERNEL!r})"
+    assert diagnose(env.python, source).faults[0] == ("extension-without-cuda", "error")
 
 
 @pytest.mark.parametrize(("name", "torch_cuda"), [("torchaudio", "12.4"), ("torchvision", None)])

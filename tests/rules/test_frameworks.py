@@ -68,12 +68,19 @@ OTHERS = {
     "tensorflow": ("tensorflow_cpu", "lambda: list_physical_devices('GPU')", "[and-cuda]=="),
     "jax": ("jax", "raise RuntimeError(\"Unknown backend: 'gpu' requested\")", "jax[cuda12]=="),
 }
+CPU_BUILD_MARKS = {
+    "onnxruntime": ("onnxruntime/capi/build_and_package_info.py", "package_name = 'onnxruntime'"),
+    "tensorflow": ("tensorflow/python/platform/build_info.py", "info = {'is_cuda_build': False}"),
+    "jax": ("jaxlib/__init__.py", ""),
+}
 
 
 @pytest.mark.parametrize("name", OTHERS)
 def test_other_frameworks(env, diagnose, name):
     distribution, asks, cure = OTHERS[name]
-    env.record(distribution, "1.2.3", [write(env.site / name / "__init__.py", "import ctypes")])
+    files = [write(env.site / name / "__init__.py", "import ctypes")]
+    files.append(write(env.site / CPU_BUILD_MARKS[name][0], CPU_BUILD_MARKS[name][1]))
+    env.record(distribution, "1.2.3", files)
     result = diagnose(env.python, f"import {name}\n{asks}", gpu="sm_90")
     assert result.faults == [("cpu-only-framework", "error")]
     assert f"{cure}1.2.3" in result.fix

@@ -68,3 +68,13 @@ def test_a_failed_build_with_the_right_nvcc_blames_nothing(env, tmp_path, diagno
     result = diagnose(env.python, COMPILES, {"CUDA_HOME": root})
     assert result.findings == []
     assert f"The build ran {root}/bin/nvcc (CUDA 12.4.1)" in result.text
+
+
+def test_a_build_in_the_installers_own_environment(env, tmp_path, diagnose):
+    refusal = "The detected CUDA version (12.4) mismatches the version that was used to compile"
+    check = write(
+        tmp_path / "pip-build-env-x1/cpp_extension.py", f"raise RuntimeError({refusal!r})"
+    )
+    result = diagnose(env.python, f"import ctypes, runpy\nrunpy.run_path({str(check)!r})")
+    assert result.faults == [("toolkit-mismatch", "error")]
+    assert "--no-build-isolation" in result.fix

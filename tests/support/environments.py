@@ -29,6 +29,12 @@ ISOLATED = dict.fromkeys(
     ]
 ) | {"PYTHONDONTWRITEBYTECODE": "1"}
 
+# A venv puts the user site after its own site-packages, where other interpreters put it before.
+USER_SITE_FIRST = (
+    "import os, site, sys; 'PYTHONNOUSERSITE' in os.environ"
+    " or sys.path.insert(len(sys.path) - 1, site.getusersitepackages())\n"
+)
+
 
 def write(path, text="", executable=False):
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -99,6 +105,8 @@ class Environment:
         self.python = self.prefix / "bin" / "python"
         self.site = site_of(self.prefix)
         venv.create(self.prefix, symlinks=True, system_site_packages=user_site)
+        if user_site:
+            write(self.site / "user-site-first.pth", USER_SITE_FIRST)
         if installer == "uv":
             with open(self.prefix / "pyvenv.cfg", "a") as settings:
                 settings.write("uv = 0.9.0\n")
