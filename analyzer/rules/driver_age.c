@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "rules/driver_context.h"
 #include "rules/fix_torch.h"
+#include "rules/library_failure.h"
 #include "rules/outcome.h"
 #include "rules/release_tables.h"
 #include "trace/components.h"
@@ -77,7 +78,7 @@ static void report_runtime(const struct trace *trace, finding_list *findings,
     finding_because(finding, "  runtime %-5s %s", version, runtime.file->path);
     finding_because(finding, "  driver  %-5s %s", driver->cuda_version, driver->path);
     finding_costs_gpu(trace, finding);
-    finding->innocent = "nvcc and CUDA_HOME: another toolkit would change nothing";
+    finding->innocent = "nvcc, CUDA_HOME and the installed toolkits";
     const char *upgrade = text_format("have %s installed", driver_for(major));
     if (torch && fix_replace_torch(trace, finding, torch))
         finding->advice =
@@ -115,8 +116,28 @@ static void report_call(const struct trace *trace, finding_list *findings,
                                   driver->cuda_version);
 }
 
+/* A file that is linked to the driver needs a function that this one lacks. */
+static void report_missing_functions(const struct trace *trace, finding_list *findings)
+{
+    failure_list failures = failures_with(trace, FAULT_DRIVER, IMPACT_DEGRADED);
+    list_each (failure, &failures) {
+        const struct provider *provider = failure_provider(failure);
+        if (!provider || failure->diagnosis->missing_libraries.count)
+            continue;
+        struct finding *finding =
+            finding_add(findings, FINDING_DRIVER_TOO_OLD, failure_severity(trace, failure),
+                        "%s needs a function that %s does not have.",
+                        path_name(failure_needer(failure)), path_name(provider->path));
+        failure_show_need(trace, finding, failure);
+        failure_attach(trace, finding, failure);
+        finding_concerns(finding, provider->path);
+        finding->advice = "Use a build for an older CUDA, or have the driver upgraded.";
+    }
+}
+
 void rule_driver_too_old(const struct trace *trace, finding_list *findings)
 {
+    report_missing_functions(trace, findings);
     driver_list drivers = trace_drivers(trace);
     list_each (driver, &drivers) {
         if (!driver->path || !driver->cuda_version || driver->kind == DRIVER_STUB)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "rules/driver_context.h"
 #include "rules/fix.h"
+#include "rules/library_failure.h"
 #include "rules/outcome.h"
 #include "trace/components.h"
 
@@ -53,9 +54,11 @@ static load_list failures(const struct trace *trace, bool got_driver)
     return loads;
 }
 
-static bool stopped_program(const struct load *load)
+/* The program, or a library that it could not do without, is linked to the driver. */
+static bool stopped_program(const struct trace *trace, const struct load *load)
 {
-    return load->diagnosis && load->diagnosis->stage == STAGE_STARTUP;
+    return load->diagnosis && (load->diagnosis->stage == STAGE_STARTUP ||
+                               (load->path && load_impact(trace, load) == IMPACT_FATAL));
 }
 
 static void advise_on_machine(const struct trace *trace, struct finding *finding)
@@ -158,8 +161,36 @@ static const char *driver_behind_link_name(const struct trace *trace, const load
     return trace->gpu_host ? list_first(&trace->gpu_host->installed_copies) : NULL;
 }
 
+/* libnvidia-ml and the like. Frameworks probe for them, so only a plain failure counts. */
+static void report_missing_parts(const struct trace *trace, finding_list *findings)
+{
+    failure_list fatal = failures_with(trace, FAULT_DRIVER, IMPACT_UNCLEAR);
+    list_each (failure, &fatal) {
+        const struct missing_library *part = list_first(&failure->diagnosis->missing_libraries);
+        if (!part || !library_is_of_driver(part->name) || names_driver(part->name))
+            continue;
+        bool is_named = outcome_exception_with(trace, part->name) ||
+                        (text_starts_with(part->name, "libnvidia-ml") &&
+                         outcome_exception_with(trace, "NVML Shared Library"));
+        if (!is_named && !stopped_program(trace, failure->load))
+            continue;
+        struct finding *finding =
+            finding_add(findings, FINDING_DRIVER_MISSING, SEVERITY_ERROR,
+                        "%s, which is part of the NVIDIA driver, was not found.", part->name);
+        finding_because(finding, "%s asked for it.", text_or(part->needed_by, "The program"));
+        failure_attach(trace, finding, failure);
+        finding_concerns(finding, SUBJECT_NO_GPU);
+        if (trace->driver)
+            finding->advice = "Have the rest of the driver installed. A container gets each part "
+                              "by a capability: NVIDIA_DRIVER_CAPABILITIES=all.";
+        else
+            advise_on_machine(trace, finding);
+    }
+}
+
 void rule_driver_missing(const struct trace *trace, finding_list *findings)
 {
+    report_missing_parts(trace, findings);
     load_list loads = failures(trace, false);
     /* With the driver loaded, a miss is only a program trying its names in turn. */
     if (!loads.count && exception_matching(trace, "*libcuda.so:*"))
@@ -169,7 +200,7 @@ void rule_driver_missing(const struct trace *trace, finding_list *findings)
     bool was_wanted = false, was_fatal = false;
     list_each (load, &loads) {
         was_wanted |= caller_wants_gpu(load->requested_by);
-        was_fatal |= stopped_program(load);
+        was_fatal |= stopped_program(trace, load);
     }
     enum severity severity =
         was_fatal ? SEVERITY_ERROR : no_gpu_severity(trace, was_wanted, SEVERITY_NOTE);

@@ -1,6 +1,5 @@
 """Builds fake drivers, runtimes and libraries of kernels, and traces programs that use them."""
 
-import ctypes.util
 import functools
 import os
 import shlex
@@ -22,7 +21,7 @@ RUNTIMES = {
     "12.4": (12040, "libcudart.so.12"),
     "13.0": (13000, "libcudart.so.13"),
 }
-# The flags of routes.c, and its argument.
+# Each route's flags for routes.c, which also takes the route's name as its argument.
 ROUTES = {
     "lazy": ["-DROUTE_DIRECT", "-Wl,-z,lazy"],
     "now": ["-DROUTE_DIRECT", "-Wl,-z,now,-z,relro"],
@@ -33,8 +32,10 @@ ROUTES = {
     "cuGetProcAddress_v2": [],
 }
 AUDIT_MODES = pytest.mark.parametrize("flags", [(), ("--no-audit",)], ids=["default", "no-audit"])
+OPEN_DRIVER = [sys.executable, "-S", "-c", "import ctypes; ctypes.CDLL('libcuda.so.1')"]
 NO_REAL_DRIVER = pytest.mark.skipif(
-    ctypes.util.find_library("cuda") is not None, reason="this machine has a driver of its own"
+    run(*OPEN_DRIVER, env={"LD_LIBRARY_PATH": None}).returncode == 0,
+    reason="this machine has a driver of its own",
 )
 
 KERNELS_SOURCE = """
