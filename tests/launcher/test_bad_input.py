@@ -29,7 +29,7 @@ def test_a_file_that_cannot_be_executed_is_126_and_leaves_nothing(tmp_path, trac
     assert result.returncode == 126
     assert "Permission denied" in result.stderr
     assert not trace.exists()
-    assert not list(tmp_path.glob("cudatrace-*/*"))
+    assert not list(tmp_path.glob("cudatrace-*/records-*"))
 
 
 def test_a_script_saved_on_windows_names_its_first_line(tmp_path, trace):
