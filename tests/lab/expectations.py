@@ -41,8 +41,11 @@ def check_report(case, trace):
     if case.finding is None:
         return None
 
-    first = findings[0] if findings else {}
-    assert (first.get("id"), first.get("severity")) == (case.finding, case.severity), text
+    # Notes have no order among themselves.
+    candidates = alarms or [note for note in findings if note["id"] == case.finding]
+    assert candidates, text
+    first = candidates[0]
+    assert (first["id"], first["severity"]) == (case.finding, case.severity), text
     for culprit in case.names:
         assert culprit in json.dumps(first), text
     assert first["fix"] or case.severity == "note", text

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from lab.case import CASES, Case
-from lab.expectations import SCREEN_LINES, report_text
+from lab.expectations import SCREEN_LINES, case_parameters, report_text
 from lab.oracles import library_owners, mapped_libraries, search_stages
-from support.harness import PRELOAD, cudatrace, report
+from support.harness import PRELOAD, cudatrace, report, run
 
 pytestmark = pytest.mark.lab
 
@@ -17,6 +17,11 @@ CUDA_TORCHES = [
     ("uv-cu126", "12.6"),
     ("conda-cu118", "11.8"),
 ]
+HIDDEN_SYMBOL_CASES = ["pip-torchvision-too-new", "conda-torchvision-too-new"]
+LOAD_THE_EXTENSION = (
+    "python -c 'import sys, torch; torch.ops.load_library(sys.argv[1])'"
+    " envs/train/lib/python3.??/site-packages/torchvision/_C.so"
+)
 
 
 def normalized(package):
@@ -42,8 +47,10 @@ def test_libraries_owners_and_rules_are_true(env, cuda, set_up, tmp_path):
     assert f"CUDA {cuda}" in report_text(tmp_path / "trace").splitlines()[0]
 
 
-@pytest.mark.parametrize(("env", "reason"), [("pip-cu124", "RPATH"), ("conda-cu118", "RPATH")])
-def test_a_toolkit_on_the_path_is_shown_as_unused(env, reason, set_up, tmp_path):
+@pytest.mark.parametrize(
+    ("env", "needed"), [("pip-cu124", "libcudart.so.12"), ("conda-cu118", "libcudart.so.11.0")]
+)
+def test_a_toolkit_on_the_path_is_shown_as_unused(env, needed, set_up, tmp_path):
     exports = (
         "export CUDA_HOME=~/cuda-13.0 PATH=$PATH:~/cuda-13.0/bin LD_LIBRARY_PATH=~/cuda-13.0/lib"
     )
@@ -54,20 +61,23 @@ def test_a_toolkit_on_the_path_is_shown_as_unused(env, reason, set_up, tmp_path)
     assert len(text.splitlines()) <= SCREEN_LINES
     unused = text.partition("Not used")[2].partition("\n\n")[0]
     assert "cuda-13.0" in unused, text
-    assert reason in unused, text
+    assert needed in unused, text
 
 
-@pytest.mark.quick
-def test_the_hidden_symbol_is_shown_and_no_harmless_probe(set_up, tmp_path):
-    result = set_up(CASES["pip-torchvision-too-new"]).record(tmp_path / "trace")
-    assert "VariableInfo" not in result.stdout + result.stderr
+@pytest.mark.parametrize("case", case_parameters(HIDDEN_SYMBOL_CASES))
+def test_the_hidden_symbol_is_shown_and_no_harmless_probe(case, set_up, tmp_path):
+    home = set_up(case)
+    result = home.record(tmp_path / "trace")
+    symbol = home.shell(LOAD_THE_EXTENSION).stderr.partition("undefined symbol: ")[2].strip()
+    assert symbol not in result.stdout + result.stderr
 
     text = report_text(tmp_path / "trace")
-    assert "torch::autograd::VariableInfo::VariableInfo(at::Tensor const&, bool)" in text
+    assert run("c++filt", symbol).stdout.partition("(")[0] in text
     failed = report(tmp_path / "trace")["failed_loads"]
-    (cause,) = [load for load in failed if not load["harmless"]]
-    assert cause["name"].endswith("torchvision/_C.so")
-    assert "undefined symbol: _ZN5torch8autograd12VariableInfo" in cause["error"]
+    causes = [load for load in failed if not load["harmless"]]
+    assert causes[0]["name"].endswith("torchvision/_C.so")
+    assert causes[0]["error"].endswith(f"undefined symbol: {symbol}")
+    assert all("/torchvision/" in load["name"] for load in causes)
     assert not [load["name"] for load in failed if load["harmless"] and load["name"] in text]
 
 
