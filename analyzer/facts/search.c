@@ -51,9 +51,9 @@ static void name_dependencies(struct walk *walk)
 static void diagnose(const struct walk *walk, struct load *load)
 {
     struct search_model *model = walk->history->model;
-    const char *key = text_format("%s %zu %d %s\n%s\n%s", walk->history->key, walk->loaded,
-                                  load->recovered, load->name, text_or(load->requested_by, ""),
-                                  text_or(load->error, ""));
+    const char *key =
+        text_format("%s %zu %d %s\n%s\n%s", walk->history->key, walk->loaded, load->recovered,
+                    load->name, text_or(load->requested_by, ""), text_or(load->error, ""));
     load->diagnosis = map_get(&model->conclusions, key);
     if (!load->diagnosis) {
         load->diagnosis = failure_of_dlopen(walk->history, walk->image, load);

@@ -146,7 +146,7 @@ static void add_missing_library(struct section *section, const struct missing_li
     list_each (other, &missing->other_versions)
         section_add_row(section, "", "another version: %s", other);
     if (missing->skipped)
-        section_add_row(section, "", "for another architecture: %s", missing->skipped);
+        section_add_row(section, "", "for another architecture: %s", missing->skipped->path);
 }
 
 static void add_missing_symbols(struct section *section, const struct load_diagnosis *diagnosis,

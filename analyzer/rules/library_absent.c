@@ -10,7 +10,9 @@
 #include "rules/table.h"
 #include "trace/components.h"
 
-enum { NAMES_SHOWN = 6 };
+enum {
+    NAMES_SHOWN = 6
+};
 
 /* The libraries that one package lacks, over all its requests. */
 struct shortage {
@@ -117,7 +119,7 @@ static void list_libraries(const struct trace *trace, struct finding *finding,
         const char *other = list_first(&library->other_versions);
         const char *remark = "no copy was found";
         if (copy)
-            remark = text_format("is in %s", path_parent(copy));
+            remark = text_format("in %s", path_parent(copy));
         else if (library->blocked)
             remark = text_format("%s is a broken link, or cannot be read", library->blocked);
         else if (library->copies.count)
@@ -157,8 +159,8 @@ static struct finding *report_off_path(const struct trace *trace, finding_list *
     struct finding *finding =
         finding_add(findings, FINDING_LIBRARY_OFF_PATH, shortage->severity,
                     "%s installed, but not where the loader looks.", shortage_subject(shortage));
-    finding_because(finding, "%s asks by name, and no searched folder has it:",
-                    asker_of(trace, shortage));
+    finding_because(finding,
+                    "%s asks by name, and no searched folder has it:", asker_of(trace, shortage));
     list_libraries(trace, finding, shortage);
     if (owner && (owner->installer == INSTALLER_PIP || owner->installer == INSTALLER_UV))
         finding->how = text_format("It came with %s. A wheel's folder is on no search path.",
@@ -174,9 +176,8 @@ static struct finding *report_off_path(const struct trace *trace, finding_list *
 static struct finding *report_missing(const struct trace *trace, finding_list *findings,
                                       const struct shortage *shortage)
 {
-    struct finding *finding =
-        finding_add(findings, FINDING_LIBRARY_MISSING, shortage->severity, "%s missing.",
-                    shortage_subject(shortage));
+    struct finding *finding = finding_add(findings, FINDING_LIBRARY_MISSING, shortage->severity,
+                                          "%s missing.", shortage_subject(shortage));
     finding_because(finding, "%s %s:", asker_of(trace, shortage),
                     shortage->severity == SEVERITY_NOTE ? "would need this to use a GPU" : "needs");
     list_libraries(trace, finding, shortage);

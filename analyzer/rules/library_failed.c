@@ -54,7 +54,7 @@ void rule_load_failed(const struct trace *trace, finding_list *findings)
             failure_show_need(trace, finding, failure);
         else if (load->error)
             finding_because(finding, "The loader said: %s", load->error);
-        if (load->requested_by && !text_equal(load->requested_by, path))
+        if (load->requested_by && load->kind == LOAD_DLOPEN)
             finding_because(finding, "%s asked for %s.",
                             words_file(trace, text_or(load->python_caller, load->requested_by)),
                             load->name);

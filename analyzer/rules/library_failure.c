@@ -52,7 +52,8 @@ static bool is_shadowed(const struct trace *trace, const struct failure *failure
            !is_at_home(trace, provider, failure_needer(failure));
 }
 
-/* A C++ function with another signature is as likely too new, and a framework's is its own affair. */
+/* A C++ function with another signature is as likely too new, and a framework's is its own affair.
+ */
 static bool is_too_old(const struct failure *failure)
 {
     const struct provider *provider = failure_provider(failure);
@@ -77,8 +78,8 @@ static enum fault fault_of(const struct trace *trace, const struct failure *fail
         return FAULT_DAMAGED;
     const struct missing_version *version = list_first(&diagnosis->missing_versions);
     const struct provider *provider = failure_provider(failure);
-    if (!absent && (diagnosis->missing_libraries.count ||
-                    (provider && library_is_of_driver(provider->name))))
+    if (!absent &&
+        (diagnosis->missing_libraries.count || (provider && library_is_of_driver(provider->name))))
         return FAULT_DRIVER;
     if (!absent && version && version_is_of_system(version->name))
         return FAULT_SYSTEM_TOO_OLD;
@@ -178,8 +179,8 @@ void failure_show_need(const struct trace *trace, struct finding *finding,
         finding_because(finding, "%s needs more than %s has:", words_file(trace, needer),
                         provider->path);
     else
-        finding_because(finding, "%s needs a symbol that none of its libraries has:",
-                        words_file(trace, needer));
+        finding_because(finding,
+                        "None of the libraries of %s has this:", words_file(trace, needer));
     if (!version) {
         show_symbol(finding, failure->diagnosis);
         return;

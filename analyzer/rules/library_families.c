@@ -134,9 +134,9 @@ static const char *user_of(const struct trace *trace, const struct load *load)
 static void report_runtimes(const struct trace *trace, finding_list *findings,
                             const load_list *runtimes, const string_list *majors)
 {
-    struct finding *finding =
-        finding_add(findings, FINDING_MULTIPLE_RUNTIMES, SEVERITY_NOTE,
-                    "The runtimes of CUDA %s are loaded in one process.", text_join(majors, " and "));
+    struct finding *finding = finding_add(findings, FINDING_MULTIPLE_RUNTIMES, SEVERITY_NOTE,
+                                          "The runtimes of CUDA %s are loaded in one process.",
+                                          text_join(majors, " and "));
     finding_because(finding, "Each library keeps to the one that it was built for:");
     list_each (load, runtimes)
         finding_because(finding, "  %s for %s: %s", words_library(trace, load->path),

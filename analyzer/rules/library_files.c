@@ -14,7 +14,8 @@ static const struct {
     const char *how;
 } damages[] = {
     [DAMAGE_OTHER] = {"is damaged", NULL},
-    [DAMAGE_EMPTY] = {"is empty", "A full disk or quota, or an install that was cut off, does that."},
+    [DAMAGE_EMPTY] = {"is empty",
+                      "A full disk or quota, or an install that was cut off, does that."},
     [DAMAGE_TRUNCATED] = {"is cut short",
                           "A full disk or quota, or an install that was cut off, does that."},
     [DAMAGE_NOT_ELF] = {"is not a library",
@@ -57,13 +58,18 @@ static void report_damage(const struct trace *trace, finding_list *findings,
 {
     if (failure->impact == IMPACT_UNCLEAR && !is_surely_a_fault(trace, damaged))
         return;
-    const struct file *file = trace_file(trace, damaged->path);
     struct finding *finding =
         finding_add(findings, FINDING_LIBRARY_DAMAGED, failure_severity(trace, failure), "%s %s.",
                     words_file(trace, damaged->path), damages[damaged->damage].state);
     finding_concerns(finding, damaged->path);
-    finding_because(finding, "%s cannot be loaded%s%s.", damaged->path,
-                    file && file->damage ? ": " : "", text_or(file ? file->damage : NULL, ""));
+    if (damaged->machine)
+        finding_because(finding, "%s is for %s.", damaged->path, damaged->machine);
+    else if (damaged->damage == DAMAGE_TRUNCATED)
+        finding_because(finding, "%s has %jd bytes, and its own headers call for %jd.",
+                        damaged->path, (intmax_t)damaged->size, (intmax_t)damaged->expected_size);
+    else
+        finding_because(finding, "The loader refuses %s (%jd bytes).", damaged->path,
+                        (intmax_t)damaged->size);
     if (damaged->damage == DAMAGE_TRUNCATED && !failure->load->error)
         finding_because(finding, "The loader does not check, and dies of a bus error instead.");
     finding->how = damages[damaged->damage].how;
@@ -78,12 +84,9 @@ void rule_library_damaged(const struct trace *trace, finding_list *findings)
     list_each (failure, &failures) {
         list_each (damaged, &failure->diagnosis->damaged_files)
             report_damage(trace, findings, failure, damaged);
-        list_each (library, &failure->diagnosis->missing_libraries) {
-            struct damaged_file skipped = {.path = library->skipped,
-                                           .damage = DAMAGE_OTHER_MACHINE};
+        list_each (library, &failure->diagnosis->missing_libraries)
             if (library->skipped)
-                report_damage(trace, findings, failure, &skipped);
-        }
+                report_damage(trace, findings, failure, library->skipped);
     }
 }
 
@@ -151,9 +154,9 @@ void rule_library_wrong_soname(const struct trace *trace, finding_list *findings
         report_misnamed_providers(trace, findings, *fault);
     struct map seen = {0};
     list_each (load, &trace->loads) {
-        struct misnomer misnomer = {path_name(load->name), load->opened,
-                                    trace_file(trace, load->path),
-                                    text_or(load->python_caller, load->requested_by), load->own_copy};
+        struct misnomer misnomer = {
+            path_name(load->name), load->opened, trace_file(trace, load->path),
+            text_or(load->python_caller, load->requested_by), load->own_copy};
         if (load->failed || !misnomer.file || !misnomer.file->component ||
             !library_is_other_major(load->name, misnomer.file->soname) ||
             !map_add(&seen, text_or(load->opened, load->name)))

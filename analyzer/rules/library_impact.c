@@ -14,15 +14,16 @@
 /* Plug-ins and tools that frameworks, NCCL, MPI and OpenMP look for and do without. */
 static const char optional_libraries[] =
     "libnvinfer* libnvonnxparser* libnccl-* libibverbs* libmlx5* librdmacm* libgdrapi* libnuma* "
-    "libhwloc* libarcher* libmemkind* libtbbmalloc* libtbbbind* libtcm* libittnotify* libomptarget* "
+    "libhwloc* libarcher* libmemkind* libtbbmalloc* libtbbbind* libtcm* libittnotify* "
+    "libomptarget* "
     "libuct_* libucm_* libucs_* libucx_* libucc_* mca_* libnss_* libcufile_rdma* libnvperf* "
     "libamdhip* librocm* libhsa* libze_loader* libOpenCL* libtpu*";
 
 static const char essential_families[] = "cudart cublas cudnn cufft curand cusolver cusparse nvrtc";
 
 /* An exception with none of these does not say that a package failed to load its native part. */
-static const char words_of_loading[] =
-    "ImportError* OSError* *operator?* *xtension* *C++* *load* *_OpNamespace* *._C* *'_C* *librar*";
+static const char words_of_loading[] = "ImportError* *operator*exist* *[Ee]xtension* *C++* "
+                                       "*[!a-z]load[!_]* *_OpNamespace* *[.']_C* *librar*";
 
 bool library_is_essential(const char *name)
 {
@@ -114,14 +115,35 @@ static const char *import_name_of(const char *path)
     return below ? text_slice(below, strcspn(below, "/.")) : NULL;
 }
 
+/* A package's first library is the one it cannot do without. Later ones add codecs and the like. */
+static bool is_first_of_package(const struct process *process, const struct load *load)
+{
+    const char *package = import_name_of(load->path);
+    list_each (earlier, &process->loads)
+        if (text_equal(import_name_of(earlier->path), package))
+            return earlier == load;
+    return false;
+}
+
+static bool names_its_package(const struct process *process, const char *text,
+                              const struct load *load)
+{
+    const char *package = import_name_of(load->path), *name = path_name(load->path);
+    if (!package)
+        return false;
+    return text_contains(text, text_format("'%s'", text_slice(name, strcspn(name, ".")))) ||
+           (process && strcasestr(text, package) && is_first_of_package(process, load));
+}
+
 /* A framework often words a failed load its own way: "the cuSPARSE library was not found". */
-static bool is_alluded_to(const struct python_exception *exception, const struct load *load)
+static bool is_alluded_to(const struct process *process, const struct python_exception *exception,
+                          const struct load *load)
 {
     const char *text = text_format("%s: %s", exception->type, text_or(exception->message, ""));
+    const char *first_sentence = text_or(text_before(text, ". "), text);
     const struct load_diagnosis *diagnosis = load->diagnosis;
-    bool speaks_of_loading = text_matches_any(text, words_of_loading);
-    const char *package = import_name_of(load->path);
-    if (package && speaks_of_loading && strcasestr(text, package))
+    bool speaks_of_loading = text_matches_any(first_sentence, words_of_loading);
+    if (speaks_of_loading && names_its_package(process, text, load))
         return true;
     if (!speaks_of_loading && !strcasestr(text, "not found") && !diagnosis->providers.count &&
         !strcasestr(text, "NOT_INITIALIZED"))
@@ -135,10 +157,11 @@ static bool is_alluded_to(const struct python_exception *exception, const struct
     return false;
 }
 
-static bool speaks_of(const struct python_exception *exception, const struct load *load)
+static bool speaks_of(const struct process *process, const struct python_exception *exception,
+                      const struct load *load)
 {
     return is_quoted(exception, load) ||
-           (!load->recovered && !is_optional(load) && is_alluded_to(exception, load));
+           (!load->recovered && !is_optional(load) && is_alluded_to(process, exception, load));
 }
 
 const struct python_exception *load_exception(const struct trace *trace, const struct load *load)
@@ -153,11 +176,11 @@ const struct python_exception *load_exception(const struct trace *trace, const s
         if (process && other && other != process && other->id != process->parent &&
             other->parent != process->id)
             continue;
-        if (speaks_of(exception, load))
+        if (speaks_of(process, exception, load))
             return exception;
         list_each (cause, &exception->causes) {
             struct python_exception inner = {.type = cause->type, .message = cause->message};
-            if (speaks_of(&inner, load))
+            if (speaks_of(process, &inner, load))
                 return exception;
         }
     }

@@ -79,10 +79,11 @@ static void report_failure(const struct trace *trace, finding_list *findings,
     if (!file)
         return;
     const char *minimum = release_in_name(failure, file);
-    struct finding *finding = finding_add(
-        findings, FINDING_LIBRARY_TOO_OLD, failure_severity(trace, failure), "%s is too old for %s%s.",
-        words_library(trace, file->path), words_file(trace, failure_needer(failure)),
-        minimum ? text_format(", which needs %s", minimum) : "");
+    struct finding *finding =
+        finding_add(findings, FINDING_LIBRARY_TOO_OLD, failure_severity(trace, failure),
+                    "%s is too old for %s%s.", words_library(trace, file->path),
+                    words_file(trace, failure_needer(failure)),
+                    minimum ? text_format(", which needs %s", minimum) : "");
     finding_concerns(finding, file->path);
     failure_show_need(trace, finding, failure);
     finding_evidence(finding, "%s", how_it_was_found(trace, provider));

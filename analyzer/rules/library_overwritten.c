@@ -5,6 +5,7 @@
 #include "rules/fix.h"
 #include "rules/library_failure.h"
 #include "rules/library_words.h"
+#include "rules/outcome.h"
 #include "rules/requirement.h"
 #include "rules/table.h"
 #include "trace/components.h"
@@ -27,14 +28,30 @@ static bool is_overwritten(const struct file *file)
     return false;
 }
 
+static bool is_gpu_build(const struct package *package)
+{
+    return text_ends_with(package_name_normalize(package->name), "-gpu");
+}
+
+/* As when onnxruntime is installed after onnxruntime-gpu. */
+static bool loses_gpu_build(const struct file *file, const package_list *claimants)
+{
+    list_each (package, claimants)
+        if (is_gpu_build(package) && !text_equal(package->record, file->package))
+            return true;
+    return false;
+}
+
 /* Higher is more wanted: a framework's requirement, then conda's over a wheel's, since conda's
- * other packages count on it, then the package whose bytes are there. */
+ * other packages count on it, or a GPU build over its CPU twin, then the package whose bytes are
+ * there. */
 static int standing_of(const struct trace *trace, const struct file *file,
                        const struct package *package)
 {
     const char *name = package_name_normalize(package->name);
     int standing = text_equal(file->package, package->record);
     standing += package->installer == INSTALLER_CONDA ? 2 : 0;
+    standing += is_gpu_build(package) ? 2 : 0;
     list_each (other, &trace->packages)
         if (text_equal(other->root, package->root) && package_requires(other, name))
             standing |= 4;
@@ -85,7 +102,9 @@ static void report_file(const struct trace *trace, finding_list *findings, const
     package_list claimants = claimants_of(trace, file);
     if (!claimants.count)
         return;
-    enum severity severity = severity_for_library(trace, file);
+    enum severity severity = loses_gpu_build(file, &claimants)
+                                 ? outcome_severity_without_gpu(trace, NULL)
+                                 : severity_for_library(trace, file);
     struct finding *finding;
     if (claimants.count > 1) {
         finding = finding_add(findings, FINDING_LIBRARY_OVERWRITTEN, severity,
@@ -94,8 +113,8 @@ static void report_file(const struct trace *trace, finding_list *findings, const
         report_contest(trace, finding, file, &claimants);
     } else {
         finding = finding_add(findings, FINDING_LIBRARY_OVERWRITTEN, severity,
-                              "%s is not the file that %s installed.", words_file(trace, file->path),
-                              words_package(claimants.items[0]));
+                              "%s is not the file that %s installed.",
+                              words_file(trace, file->path), words_package(claimants.items[0]));
         report_alteration(trace, finding, file, claimants.items[0]);
     }
     finding_concerns(finding, file->path);

@@ -16,7 +16,8 @@ static const char *unconditional(const char *requirement)
     const char *marker = text_after(requirement, ";");
     if (!marker)
         return requirement;
-    bool is_linux = strcasestr(marker, "linux") && !text_matches_any(marker, "*!=* *python* *extra*");
+    bool is_linux =
+        strcasestr(marker, "linux") && !text_matches_any(marker, "*!=* *python* *extra*");
     return is_linux ? text_trim(text_before(requirement, ";")) : NULL;
 }
 

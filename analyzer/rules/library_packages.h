@@ -4,8 +4,8 @@
 #include "rules/rule.h"
 
 struct declared_need {
-    const struct package *declarer; /* NULL when nothing was found */
-    const char *requirement;        /* without a marker that holds on any Linux */
+    const struct package *declarer;  /* NULL when nothing was found */
+    const char *requirement;         /* without a marker that holds on any Linux */
     const struct package *installed; /* what answers to that name now, where the trace knows */
 };
 

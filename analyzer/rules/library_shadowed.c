@@ -109,9 +109,16 @@ static void report_displacement(const struct trace *trace, finding_list *finding
     bool is_earlier = loss_of(winner, own->path) == LOST_TO_EARLIER ||
                       (load->found_by == FOUND_BY_PATH && load->requested_by);
     const char *earlier = text_or(load->python_caller, load->requested_by);
-    finding_because(finding, "%s",
-                    why_it_won(trace, load->found_by, load->tag_owner, is_earlier ? earlier : NULL));
-    fix_shadow(finding, load->own_copy, own->path);
+    finding_because(
+        finding, "%s",
+        why_it_won(trace, load->found_by, load->tag_owner, is_earlier ? earlier : NULL));
+    if (!load->own_copy->resolves && !library_name_version(load->name))
+        finding->advice =
+            text_format("It was asked for as plain %s. Put a link of that name to %s in a folder "
+                        "that is searched earlier, or take %s off the search path.",
+                        path_name(load->name), own->path, path_parent(winner->path));
+    else
+        fix_shadow(finding, load->own_copy, own->path);
     finding_add_symptom(trace, finding);
 }
 

@@ -105,20 +105,22 @@ static bool fill_order(struct order *order, const missing_library_list *librarie
                         text_matches_any(component_family(component), "cudnn nccl");
         if (!is_known || !wheel || !conda || major < 0)
             return false;
-        bool is_numbered_alike = !text_matches_any(component_family(component), "nvToolsExt cufile");
+        bool is_numbered_alike =
+            !text_matches_any(component_family(component), "nvToolsExt cufile");
         long conda_major = text_equal(conda, "cudatoolkit") ? cuda_major : major;
         strings_push_unique(&order->wheels,
                             is_numbered_alike ? text_format("%s==%ld.*", wheel, major) : wheel);
         strings_push_unique(&order->conda_packages,
-                            is_numbered_alike ? text_format("%s=%ld.*", conda, conda_major) : conda);
+                            is_numbered_alike ? text_format("%s=%ld.*", conda, conda_major)
+                                              : conda);
         strings_push_unique(&order->folders, path_join(site, wheel_folder(wheel, cuda_major)));
     }
     return true;
 }
 
 /* Adds the CUDA libraries to the run's Python environment. */
-static void supply_cuda(const struct trace *trace, struct finding *finding, const struct order *order,
-                        const struct package *beside)
+static void supply_cuda(const struct trace *trace, struct finding *finding,
+                        const struct order *order, const struct package *beside)
 {
     bool is_conda = beside && beside->installer == INSTALLER_CONDA;
     struct fix_request request = {.pypi = text_join(&order->wheels, " ")};
@@ -159,8 +161,9 @@ static void supply_undeclared(const struct trace *trace, struct finding *finding
         finding->how = text_format("%s was built for another major version than the %s that is "
                                    "installed.",
                                    user, words_library(trace, other));
-        finding->advice = text_format("Use a build of it for %s, or install %s as well%s. " NO_LINKS,
-                                      words_file(trace, other), first->name, source);
+        finding->advice =
+            text_format("Use a build of it for %s, or install %s as well%s. " NO_LINKS,
+                        words_file(trace, other), first->name, source);
     } else if (can_order && site) {
         supply_cuda(trace, finding, &order, trace_owner(trace, first->needed_by));
     } else if (text_contains(first->name, "/")) {

@@ -27,8 +27,8 @@ const char *words_library(const struct trace *trace, const char *path)
 const char *words_package(const struct package *package)
 {
     static const char *const owners[] = {
-        [INSTALLER_UNKNOWN] = "",          [INSTALLER_CONDA] = "conda's ",
-        [INSTALLER_PIP] = "pip's ",        [INSTALLER_UV] = "uv's ",
+        [INSTALLER_UNKNOWN] = "",           [INSTALLER_CONDA] = "conda's ",
+        [INSTALLER_PIP] = "pip's ",         [INSTALLER_UV] = "uv's ",
         [INSTALLER_DPKG] = "the system's ", [INSTALLER_RPM] = "the system's ",
         [INSTALLER_TOOLKIT] = "",
     };
@@ -65,7 +65,8 @@ void fix_by_replay(struct finding *finding, const struct replay *replay)
     const char *variable = replay_variable(replay);
     if (!replay_drops(replay)) {
         fix_prepend_to_path(finding, variable, &replay->entries);
-        finding->advice = "Set this before the program starts: os.environ is too late.";
+        finding->advice =
+            text_format("Set %s before the program starts; os.environ is too late.", variable);
         return;
     }
     if (replay->value)
@@ -74,15 +75,15 @@ void fix_by_replay(struct finding *finding, const struct replay *replay)
         fix_unset(finding, variable);
     const char *entries = text_join(&replay->entries, " and ");
     if (!replay->set_in) {
-        finding->advice = text_format("That takes %s out of %s. Remove it where it is set, too: a "
-                                      "job script, a module, or the container's image.",
+        finding->advice = text_format("Take %s out of %s, here and where it is set: a job script, "
+                                      "a module, or the container's image.",
                                       entries, variable);
         return;
     }
     finding->how = text_format("Line %d of %s puts %s in %s.", replay->set_at_line, replay->set_in,
                                entries, variable);
     finding->advice =
-        text_format("To keep the fix, take that entry out of %s.", path_name(replay->set_in));
+        text_format("Take that entry out of %s, and in this shell run:", path_name(replay->set_in));
 }
 
 int files_compare_versions(const struct file *left, const struct file *right)
@@ -101,8 +102,8 @@ int files_compare_versions(const struct file *left, const struct file *right)
 enum severity severity_for_library(const struct trace *trace, const struct file *file)
 {
     const char *clue = text_or(component_family(file->component), words_file(trace, file->path));
-    bool is_blamed = outcome_exception_with(trace, clue) ||
-                     (outcome_failed(trace) && !trace->pythons.count);
+    bool is_blamed =
+        outcome_exception_with(trace, clue) || (outcome_failed(trace) && !trace->pythons.count);
     return is_blamed ? SEVERITY_ERROR : SEVERITY_WARNING;
 }
 

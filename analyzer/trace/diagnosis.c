@@ -3,14 +3,6 @@
 #include "base/text.h"
 
 // clang-format off
-DEFINE_SCHEMA(missing_library,
-    REQUIRED_FIELD(missing_library, name),
-    FIELD(missing_library, needed_by),
-    FIELD(missing_library, copies),
-    FIELD(missing_library, other_versions),
-    FIELD(missing_library, skipped),
-    FIELD(missing_library, blocked));
-
 DEFINE_ENUM_NAMES(damage,
     [DAMAGE_EMPTY] = "empty",
     [DAMAGE_TRUNCATED] = "truncated",
@@ -23,7 +15,16 @@ DEFINE_SCHEMA(damaged_file,
     FIELD(damaged_file, needed_by),
     ENUM_FIELD(damaged_file, damage, damage_names),
     FIELD(damaged_file, size),
-    FIELD(damaged_file, expected_size));
+    FIELD(damaged_file, expected_size),
+    FIELD(damaged_file, machine));
+
+DEFINE_SCHEMA(missing_library,
+    REQUIRED_FIELD(missing_library, name),
+    FIELD(missing_library, needed_by),
+    FIELD(missing_library, copies),
+    FIELD(missing_library, other_versions),
+    POINTER_FIELD(missing_library, skipped, damaged_file_schema),
+    FIELD(missing_library, blocked));
 
 DEFINE_SCHEMA(provider,
     REQUIRED_FIELD(provider, path),

@@ -4,16 +4,6 @@
 
 #include "trace/search.h"
 
-struct missing_library {
-    const char *name;
-    const char *needed_by;
-    string_list copies;         /* on disk under that name, where the search did not look */
-    string_list other_versions; /* the same library under another soname */
-    const char *skipped;        /* a searched file of that name, built for another architecture */
-    const char *blocked;        /* a searched path that is a broken link, or may not be read */
-};
-typedef LIST(struct missing_library) missing_library_list;
-
 enum damage {
     DAMAGE_OTHER,
     DAMAGE_EMPTY,
@@ -29,13 +19,24 @@ struct damaged_file {
     enum damage damage;
     int64_t size;
     int64_t expected_size; /* the least that its own headers ask for; 0 when unknown */
+    const char *machine;   /* that it was built for, as uname -m has it, where that is another */
 };
 typedef LIST(struct damaged_file) damaged_file_list;
+
+struct missing_library {
+    const char *name;
+    const char *needed_by;
+    string_list copies;           /* on disk under that name, where the search did not look */
+    string_list other_versions;   /* the same library under another soname */
+    struct damaged_file *skipped; /* a searched file of that name, built for another architecture */
+    const char *blocked;          /* a searched path that is a broken link, or may not be read */
+};
+typedef LIST(struct missing_library) missing_library_list;
 
 /* The library that was expected to have a missing symbol or version, and how it got there. */
 struct provider {
     const char *path;
-    const char *name; /* as it was asked for */
+    const char *name;   /* as it was asked for */
     const char *opened; /* links unresolved */
     const char *requested_by;
     enum found_by found_by;

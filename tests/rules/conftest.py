@@ -63,13 +63,12 @@ def conda_env(tmp_path):
 
 
 @pytest.fixture
-def diagnose(tmp_path):
-    """Runs Python source. The trace then says that the machine has `gpu`, or else none."""
+def diagnose_command(tmp_path):
+    """Runs a command. The trace then says that the machine has `gpu`, or else none."""
 
-    def diagnose(python, source, variables=None, gpu=None, driver="580.95.05", flags=()):
+    def diagnose_command(command, variables=None, gpu=None, driver="580.95.05", flags=()):
         trace = tmp_path / "run.trace"
         variables = {**ISOLATED, "HOME": tmp_path / "home", **(variables or {})}
-        command = [python, write(tmp_path / "program.py", source)]
         record(trace, *command, env=variables, cwd=tmp_path, flags=flags)
         records = read_trace(trace)
         records["run"][0].update(machine="x86_64", glibc="2.36")
@@ -77,5 +76,16 @@ def diagnose(tmp_path):
         records["gpu_host"] = [{"kernel_version": driver} if gpu else {"wsl": False}]
         write_trace(trace, records)
         return Diagnosis(trace, report(trace), variables, command)
+
+    return diagnose_command
+
+
+@pytest.fixture
+def diagnose(tmp_path, diagnose_command):
+    """The same for Python source."""
+
+    def diagnose(python, source, *settings, **named_settings):
+        command = [python, write(tmp_path / "program.py", source)]
+        return diagnose_command(command, *settings, **named_settings)
 
     return diagnose

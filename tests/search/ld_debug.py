@@ -23,7 +23,9 @@ def parse(log):
     requests, source = [], None
     for line in log.splitlines():
         line = line.partition(":\t")[2]
-        if found := re.fullmatch(r"file=(.*) \[0\];  (?:needed|dynamically loaded) by (.*) \[0\]", line):
+        if found := re.fullmatch(
+            r"file=(.*) \[0\];  (?:needed|dynamically loaded) by (.*) \[0\]", line
+        ):
             requests.append(Request(*found.groups()))
         elif found := re.fullmatch(r" search path=.*\t\t\((.*?)(?: from file (.*))?\)", line):
             source = RULES[found[1]], found[2]

@@ -36,7 +36,9 @@ class Oracle:
             folder = self.real(os.path.dirname(path) or ".")
             is_listed = folder in (str(self.layout.root / name) for name in FOLDERS)
             if is_listed or (path == trail[-1][0] and os.path.isfile(self.real(path))):
-                steps.append((folder, *((rule, self.real(owner)) if self.layout.labels_hold else ())))
+                steps.append(
+                    (folder, *((rule, self.real(owner)) if self.layout.labels_hold else ()))
+                )
         return list(dict.fromkeys(steps))
 
     def key(self, name, requester, trail):
@@ -85,7 +87,9 @@ def check_failures(oracle, loads):
         load["diagnosis"].get("message", "none") for load in loads
         if "diagnosis" in load and load.get("kind") != "preloaded"
     ]  # fmt: skip
-    names = [{re.search(r"lib.\.so|none", text)[0] for text in texts} for texts in (errors, messages)]
+    names = [
+        {re.search(r"lib.\.so|none", text)[0] for text in texts} for texts in (errors, messages)
+    ]
     assert names[0] == names[1]
 
 

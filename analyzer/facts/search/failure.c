@@ -31,8 +31,17 @@ static const char *const damage_messages[] = {
     [DAMAGE_NOT_A_LIBRARY] = "not a shared library",
 };
 
-static void add_damaged_file(struct inquiry *inquiry, const struct link_fault *fault,
-                             const struct binary *binary)
+static const struct {
+    int machine;
+    const char *name;
+} machine_names[] = {
+    {EM_X86_64, "x86_64"}, {EM_AARCH64, "aarch64"}, {EM_PPC64, "ppc64le"}, {EM_386, "i686"},
+    {EM_ARM, "armv7l"},    {EM_S390, "s390x"},      {EM_RISCV, "riscv64"},
+};
+
+static struct damaged_file *describe_damage(const struct inquiry *inquiry,
+                                            const struct link_fault *fault,
+                                            const struct binary *binary)
 {
     struct damaged_file *damaged = NEW(struct damaged_file);
     damaged->path = describe_file(inquiry->image->model->trace, binary->path)->path;
@@ -40,7 +49,11 @@ static void add_damaged_file(struct inquiry *inquiry, const struct link_fault *f
     damaged->size = (int64_t)binary->elf->size;
     damaged->expected_size = (int64_t)binary->elf->expected_size;
     link_finds_damage(inquiry->image, binary, &damaged->damage);
-    list_push(&inquiry->diagnosis->damaged_files, damaged);
+    array_each (row, machine_names)
+        if (row->machine == binary->elf->machine &&
+            row->machine != inquiry->image->program->binary->elf->machine)
+            damaged->machine = row->name;
+    return damaged;
 }
 
 static void add_copies(struct inquiry *inquiry, const struct link_fault *fault,
@@ -54,18 +67,17 @@ static void add_copies(struct inquiry *inquiry, const struct link_fault *fault,
     rival_list relatives = copies_of_library(trace, history->process->id, path_name(fault->name));
     list_each (relative, &relatives)
         if (!strings_contain(&missing->copies, relative->path) &&
-            !text_equal(relative->path, missing->skipped))
+            !search_passes_over(inquiry->image, image_binary(inquiry->image, relative->path)))
             list_push(&missing->other_versions, relative->path);
 }
 
 static void add_missing_library(struct inquiry *inquiry, const struct link_fault *fault)
 {
-    struct trace *trace = inquiry->image->model->trace;
     struct missing_library *missing = NEW(struct missing_library);
     missing->name = fault->name;
     missing->needed_by = fault->requester->binary->path;
     if (fault->search.skipped)
-        missing->skipped = describe_file(trace, fault->search.skipped->binary->path)->path;
+        missing->skipped = describe_damage(inquiry, fault, fault->search.skipped->binary);
     list_each (candidate, &fault->search.tried)
         if (!missing->blocked && search_is_blocked(inquiry->image, candidate))
             missing->blocked = candidate->path;
@@ -82,7 +94,8 @@ static void add_faults(struct inquiry *inquiry)
             file = fault->search.skipped;
         describe_file(inquiry->image->model->trace, fault->requester->binary->path);
         if (file)
-            add_damaged_file(inquiry, fault, file->binary);
+            list_push(&inquiry->diagnosis->damaged_files,
+                      describe_damage(inquiry, fault, file->binary));
         else
             add_missing_library(inquiry, fault);
     }
@@ -90,8 +103,8 @@ static void add_faults(struct inquiry *inquiry)
 
 static const char *symbol_named_in(const char *error)
 {
-    const char *name = text_or(text_after(error, "undefined symbol: "),
-                               text_after(error, ": symbol "));
+    const char *name =
+        text_or(text_after(error, "undefined symbol: "), text_after(error, ": symbol "));
     return name ? text_slice(name, strcspn(name, ", ")) : NULL;
 }
 

@@ -98,8 +98,8 @@ static const char *stem_of(const struct load *load)
 static bool has_same_major(const struct load *failed, const struct load *loaded)
 {
     long wanted = version_part(library_name_version(failed->name), 0);
-    long had = version_part(text_or(library_name_version(loaded->name),
-                                    library_name_version(loaded->path)), 0);
+    long had = version_part(
+        text_or(library_name_version(loaded->name), library_name_version(loaded->path)), 0);
     return wanted < 0 || wanted == had;
 }
 

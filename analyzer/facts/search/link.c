@@ -14,8 +14,8 @@ bool link_finds_damage(const struct image *image, const struct binary *binary, e
     bool is_intact = elf->state == ELF_INTACT;
     if (search_passes_over(image, binary))
         *damage = DAMAGE_OTHER_MACHINE;
-    else if (binary->is_directory || (is_intact && (elf->type != ET_DYN || !elf->has_dynamic ||
-                                                    (elf->flags_1 & DF_1_PIE))))
+    else if (binary->is_directory ||
+             (is_intact && (elf->type != ET_DYN || !elf->has_dynamic || (elf->flags_1 & DF_1_PIE))))
         *damage = DAMAGE_NOT_A_LIBRARY;
     else if (!is_intact)
         *damage = by_state[elf->state];

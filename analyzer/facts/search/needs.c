@@ -9,7 +9,9 @@
 #include "facts/search/nearest.h"
 #include "facts/search/reach.h"
 
-enum { MOST_SYMBOLS = 8 };
+enum {
+    MOST_SYMBOLS = 8
+};
 
 const char *needs_name_of(const struct object *object)
 {

@@ -24,7 +24,7 @@ static void collect(struct collection *collection, const char *path)
 }
 
 string_list reach_copies(const struct history *history, const struct image *image,
-                              const struct object *requester, const char *name)
+                         const struct object *requester, const char *name)
 {
     struct collection collection = {.image = image};
     if (strchr(name, '/'))

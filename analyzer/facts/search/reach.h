@@ -5,4 +5,4 @@
 
 /* Intact ones, by a path that ends in `name`, those nearest to the requester first. */
 string_list reach_copies(const struct history *history, const struct image *image,
-                              const struct object *requester, const char *name);
+                         const struct object *requester, const char *name);

@@ -9,7 +9,9 @@
 #include "facts/search/reach.h"
 #include "facts/search/startup_files.h"
 
-enum { MOST_ROUNDS = 16 };
+enum {
+    MOST_ROUNDS = 16
+};
 
 static bool changes_preload(const struct replay *replay)
 {

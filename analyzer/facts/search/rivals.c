@@ -114,9 +114,9 @@ static const struct rival *rival_named_by_tag(const struct contest *contest)
 static const struct rival *own_rival(const struct contest *contest)
 {
     const struct object *winner = contest->winner;
-    const struct file *requester =
-        winner->requester ? trace_file(contest->image->model->trace, winner->requester->binary->path)
-                          : NULL;
+    const struct file *requester = winner->requester ? trace_file(contest->image->model->trace,
+                                                                  winner->requester->binary->path)
+                                                     : NULL;
     bool is_at_home = contest->file->environment && requester &&
                       !library_is_other_major(contest->name, contest->file->soname) &&
                       text_equal(contest->file->environment, requester->environment);
@@ -128,6 +128,21 @@ static const struct rival *own_rival(const struct contest *contest)
     list_each (rival, &contest->file->rivals)
         if (!is_at_home && rival->place == PLACE_ENVIRONMENT && rival->loss != LOST_ALSO_LOADED &&
             text_equal(path_name(rival->found_as), contest->name))
+            return rival;
+    return NULL;
+}
+
+/* cuBLASLt 11 asks for plain libnvrtc.so, and takes whichever major answers. */
+static const struct rival *rival_of_right_major(const struct contest *contest)
+{
+    const struct object *requester = contest->winner->requester;
+    int major = requester ? library_cuda_major(requester->binary->elf->soname) : 0;
+    if (!major || library_name_version(contest->name) ||
+        library_suits_cuda(contest->file->soname, major))
+        return NULL;
+    list_each (rival, &contest->file->rivals)
+        if (rival->place == PLACE_ENVIRONMENT &&
+            library_cuda_major(image_binary(contest->image, rival->path)->elf->soname) == major)
             return rival;
     return NULL;
 }
@@ -146,6 +161,7 @@ static void find_own_copy(const struct history *history, const struct contest *c
 {
     bool is_of_driver = component_kind(contest->file->component) == COMPONENT_DRIVER;
     const struct rival *own = is_of_driver ? better_driver(contest) : own_rival(contest);
+    own = own ? own : rival_of_right_major(contest);
     if (!own)
         return;
     struct map *conclusions = &history->model->conclusions;

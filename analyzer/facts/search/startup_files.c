@@ -10,7 +10,9 @@
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
-enum { LONGEST_LINE = 64 << 10 };
+enum {
+    LONGEST_LINE = 64 << 10
+};
 
 /* Below the folder that each variable names; a name that ends in a slash is a folder of scripts.
  * The most specific come first. */
