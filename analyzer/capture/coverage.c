@@ -14,10 +14,12 @@ static void note_untraced_command(struct trace *trace)
     list_each (process, &trace->processes)
         if (process->pid == trace->run.pid)
             return;
-    if (!trace->gaps.count)
+    const char *program = text_or(list_first(&trace->run.command), "the program");
+    /* A cudatrace inside this one loads nothing itself. */
+    if (!trace->gaps.count && !text_equal(path_name(program), "cudatrace"))
         trace_add_gap(trace, GAP_PROCESS_UNTRACED,
                       "%s left no records, as happens when a program is static, setuid or 32-bit",
-                      text_or(list_first(&trace->run.command), "the program"));
+                      program);
 }
 
 static int64_t job_size(const variable_list *variables)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "capture/coverage.h"
 #include "capture/host.h"
+#include "capture/infer_python.h"
 #include "capture/spool.h"
 #include "capture/store.h"
 #include "facts/gather.h"
@@ -50,6 +51,7 @@ static void wait_for_stragglers(struct trace *trace)
 static void add_facts(struct trace *trace)
 {
     coverage_note_gaps(trace);
+    infer_pythons(trace);
     facts_gather(trace);
 }
 

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "capture/environment.h"
 #include "capture/host.h"
+#include "capture/infer_python.h"
 #include "capture/proc.h"
 #include "facts/elf.h"
 #include "preload/record.h"
@@ -158,6 +159,6 @@ struct trace *snapshot_take(int pid)
     list_each (file, &files)
         if (is_library(file, process))
             add_library(trace, process, file);
-    snapshot_add_python(trace, process);
+    infer_pythons(trace);
     return trace;
 }

@@ -5,6 +5,3 @@
 
 /* Has the process and what it has mapped, and no facts yet. Dies when it cannot be read. */
 struct trace *snapshot_take(int pid);
-
-/* Adds the interpreter, and the packages whose libraries are mapped, if the process is Python. */
-void snapshot_add_python(struct trace *trace, const struct process *process);

@@ -97,7 +97,7 @@ static int run_check(int argc, char **argv)
 const struct command check_command = {
     .name = "check",
     .synopsis = "[OPTION]... [TRACE or DIR...]",
-    .summary = "Exits with 1 unless the traces meet your requirements: a gate for CI.",
+    .summary = "Passes or fails traces against your requirements: a gate for CI.",
     .options_help =
         "  --require SPEC      every loaded copy must meet it: cudart=12.4, 'cudnn>=9.1',\n"
         "                      cudart@conda, cublas@/some/dir, or no-jit\n"

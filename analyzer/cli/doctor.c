@@ -104,7 +104,7 @@ static int run_doctor(int argc, char **argv)
 const struct command doctor_command = {
     .name = "doctor",
     .synopsis = "[OPTIONS] [PYTHON]",
-    .summary = "Try the frameworks of a Python environment, with no script needed",
+    .summary = "Tries the frameworks of a Python environment, with no script.",
     .examples = "  cudatrace doctor\n"
                 "  cudatrace doctor ~/envs/train/bin/python\n"
                 "  cudatrace doctor --format markdown --redact\n",

@@ -39,7 +39,7 @@ static int run_report(int argc, char **argv)
 const struct command report_command = {
     .name = "report",
     .synopsis = "[OPTION]... [TRACE or DIR...]",
-    .summary = "Prints the report of the latest trace, or of those named, merged by rank.",
+    .summary = "Prints the report of a trace, or of many, merged by rank.",
     .examples = "  cudatrace report -v\n"
                 "  cudatrace report --format markdown --redact run.trace\n"
                 "  cudatrace report --format html traces/ > job.html\n",

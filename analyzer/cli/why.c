@@ -32,7 +32,7 @@ static int run_why(int argc, char **argv)
 const struct command why_command = {
     .name = "why",
     .synopsis = "[OPTION]... NAME [TRACE]",
-    .summary = "Explains one library: who asked, where ld.so looked, what won and lost.",
+    .summary = "Explains one library: who asked, where ld.so looked, and what won.",
     .examples = "  cudatrace why cudnn\n"
                 "  cudatrace why libstdc++.so.6 run.trace\n"
                 "  cudatrace why torchvision/_C.so\n",

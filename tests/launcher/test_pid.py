@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import venv
 
 import pytest
 
@@ -10,6 +11,7 @@ from support.harness import (
     compile_library,
     cudatrace,
     cudatrace_json,
+    read_trace,
     record,
     report,
 )
@@ -86,3 +88,19 @@ def test_a_process_that_has_ended_is_said_to_have():
         result = cudatrace("pid", zombie.pid)
     assert result.returncode == 2
     assert "has ended" in result.stderr
+
+
+def test_a_kernel_in_a_venv_is_tied_to_it_and_to_its_packages(tmp_path, trace):
+    venv.create(tmp_path / "env", symlinks=True)
+    package = next(tmp_path.glob("env/lib/*/site-packages")) / "kernels"
+    library = compile_library(package / "lib" / "libkernels.so")
+    (package / "__init__.py").touch()
+    script = f"import ctypes; ctypes.CDLL({str(library)!r}); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([tmp_path / "env/bin/python", "-c", script], **pipes) as kernel:
+        kernel.stdout.readline()
+        cudatrace("pid", "-o", trace, kernel.pid)
+        kernel.communicate(b"\n")
+    [python] = read_trace(trace)["pythons"]
+    assert python["prefix"] == str(tmp_path / "env")
+    assert [module["name"] for module in python["modules"]] == ["kernels"]

@@ -1,4 +1,5 @@
-/* What the audit hook would have seen of an interpreter, inferred from outside. */
+#include "capture/infer_python.h"
+
 #include <string.h>
 
 #include "base/disk.h"
@@ -6,13 +7,14 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "capture/snapshot.h"
+
+#define FIRST_PYTHON_WITH_HOOKS "3.8"
 
 /* "3.11", from the name of the program or of its libpython; NULL when it is not Python. */
-static const char *python_version(const struct trace *trace, const struct process *process)
+static const char *python_version(const struct process *process, const load_list *loads)
 {
     const char *name = path_name(process->executable);
-    list_each (load, &trace->loads)
+    list_each (load, loads)
         if (text_matches(path_name(load->path), "libpython[0-9].[0-9]*"))
             name = path_name(load->path);
     return version_truncate(text_after(name, "python"), 2);
@@ -45,11 +47,12 @@ static const char *package_directory(const char *path)
     return outermost;
 }
 
-static void add_modules(struct python *python, const struct trace *trace)
+static void add_modules(struct python *python, const load_list *loads)
 {
     struct map seen = {0};
-    list_each (load, &trace->loads) {
-        const char *directory = package_directory(load->path);
+    list_each (load, loads) {
+        const char *directory =
+            text_starts_with(load->path, "/") ? package_directory(load->path) : NULL;
         if (!directory || !map_add(&seen, directory))
             continue;
         struct python_module *module = NEW(struct python_module);
@@ -75,17 +78,29 @@ static void add_search_path(struct python *python, const struct process *process
     strings_push_unique(&python->search_path, own);
 }
 
-void snapshot_add_python(struct trace *trace, const struct process *process)
+static void infer_python(struct trace *trace, const struct process *process, const load_list *loads)
 {
-    const char *version = python_version(trace, process);
-    if (!version || !process->executable)
+    const char *version = python_version(process, loads);
+    bool had_hook =
+        trace->run.kind != RUN_SNAPSHOT && version_compare(version, FIRST_PYTHON_WITH_HOOKS) >= 0;
+    if (!version || had_hook || process->forked || !process->executable)
         return;
     struct python *python = NEW(struct python);
     python->process = process->id;
     python->version = version;
     python->executable = executable_as_started(process);
     python->prefix = path_parent(path_parent(python->executable));
-    add_modules(python, trace);
+    add_modules(python, loads);
     add_search_path(python, process);
     list_push(&trace->pythons, python);
+}
+
+void infer_pythons(struct trace *trace)
+{
+    load_list *loads_by_process = pool_alloc_array(trace->processes.count + 1, sizeof(load_list));
+    list_each (load, &trace->loads)
+        if (trace_process(trace, load->process))
+            list_push(&loads_by_process[load->process], load);
+    list_each (process, &trace->processes)
+        infer_python(trace, process, &loads_by_process[process->id]);
 }
