@@ -15,26 +15,28 @@ from lab import library
 from support.cuobjdump import LIBRARIES, listing_command
 from support.harness import CUDATRACE
 
-ROUNDS = 5
+ROUNDS = 3
 LEAST_SPEEDUP = 20
 MOST_MEGABYTES = 100
 
 
-def measure(command):
+def measure(command, file):
     """Seconds of wall time, and peak megabytes."""
+    # Each time, because cuobjdump's gigabytes can push the file out of the page cache.
+    subprocess.run(["cat", file], stdout=subprocess.DEVNULL, check=True)
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     if status != 0:
-        sys.exit(f"{command[0]} failed")
+        sys.exit(f"{command[0]} failed on {file}")
     return seconds, usage.ru_maxrss * 1024 / 1e6
 
 
 def compare(file):
     """For inspect and for cuobjdump, the median time and the highest memory."""
     commands = [[CUDATRACE, "inspect", file], listing_command(file)]
-    _warm_up, *rounds = ([measure(command) for command in commands] for _ in range(ROUNDS + 1))
+    rounds = [[measure(command, file) for command in commands] for _ in range(ROUNDS)]
     return [
         (statistics.median(seconds for seconds, _ in runs), max(memory for _, memory in runs))
         for runs in zip(*rounds, strict=True)
