@@ -26,8 +26,10 @@ static uint32_t word_at(const unsigned char *at)
 static const char *from_text(const struct elf_file *elf, const char *phrase)
 {
     struct elf_bytes constants = elf_section(elf, ".rodata");
+    if (!constants.data)
+        return NULL;
     const unsigned char *at = constants.data, *end = at + constants.size;
-    while (at && (at = memmem(at, (size_t)(end - at), phrase, strlen(phrase)))) {
+    while ((at = memmem(at, (size_t)(end - at), phrase, strlen(phrase)))) {
         at += strlen(phrase);
         size_t left = (size_t)(end - at);
         const char *text =
