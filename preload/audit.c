@@ -15,6 +15,7 @@ enum {
 };
 
 /* Every call here but la_symbind64 comes under the loader's lock. */
+static bool trusted;
 static bool working;
 static bool started;
 static bool adding; /* the object asked for is mapped, and its dependencies are being found */
@@ -32,9 +33,11 @@ static struct object *cookie_object(const uintptr_t *cookie)
     return working ? objects_find((const struct link_map *)*cookie, NULL) : NULL;
 }
 
-/* Declining, with 0, crashes glibc 2.17. */
+/* A child on an older glibc inherits LD_AUDIT, where auditing is slow and unsafe. Declining, with
+ * 0, crashes 2.17: so accept, and leave the work to the preloaded copy. */
 EXPORTED unsigned la_version(unsigned version)
 {
+    trusted = version >= AUDIT_VERSION;
     return version < AUDIT_VERSION ? version : AUDIT_VERSION;
 }
 
@@ -82,7 +85,7 @@ static void adopt_twin(const struct object *object)
 EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
 {
     *cookie = (uintptr_t)map;
-    if (twin_role() == ROLE_UNDECIDED && namespace == LM_ID_BASE && !map->l_prev)
+    if (trusted && twin_role() == ROLE_UNDECIDED && namespace == LM_ID_BASE && !map->l_prev)
         working = twin_start_auditor(map);
     struct object *object = working ? objects_add(map, map) : NULL;
     if (!object)
