@@ -1,0 +1,14 @@
+# The loader tests beyond this machine's own loader. Each fetches or builds what it needs.
+LOADER_TESTS = $(PYTEST) tests/loader -m slow
+AARCH64_BUILD = $(BUILD)/aarch64
+
+.PHONY: test-glibc test-aarch64 test-soak
+test-glibc: all $(VENV)/bin/pytest
+	$(LOADER_TESTS) -k 'glibc-'
+
+test-aarch64: all $(VENV)/bin/pytest
+	$(MAKE) BUILD=$(AARCH64_BUILD) CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar all
+	CUDATRACE_AARCH64='$(abspath $(AARCH64_BUILD))/bin/cudatrace' $(LOADER_TESTS) -k aarch64
+
+test-soak: all $(VENV)/bin/pytest
+	$(LOADER_TESTS) -k long_soak
