@@ -92,7 +92,8 @@ static int run_doctor(int argc, char **argv)
     bool found_nothing = optional_is(trace->run.exit_code, NOTHING_TO_PROBE);
     if (found_nothing)
         trace->run.exit_code = KNOWN(EXIT_SUCCESS);
-    trace->run.command = strings_from_vector((char *[]){"cudatrace", "doctor", command[0], NULL});
+    trace->run.command =
+        strings_from_vector((char *[]){command[0], "-c", "<doctor's probe>", NULL});
     launch_finish(trace);
 
     if (found_nothing)

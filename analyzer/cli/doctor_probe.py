@@ -19,6 +19,7 @@ NOTHING_TO_PROBE = 3
 SIGNAL_STATUS_BASE = 128
 # Long enough for a first JIT compilation.
 CHECK_TIMEOUT_SECONDS = 600
+DRIVER_NODES = ["/dev/nvidiactl", "/dev/dxg"]
 # Others are found by their metadata, which a conda package or a checkout may lack.
 USUAL_EXTENSIONS = ["torchvision", "torchaudio", "xformers", "flash_attn"]
 
@@ -124,9 +125,12 @@ def check_cupy() -> int:
 
 def check_onnxruntime() -> int:
     onnxruntime = importlib.import_module("onnxruntime")
-    if "CUDAExecutionProvider" in onnxruntime.get_available_providers():
-        if hasattr(onnxruntime, "preload_dlls"):
-            onnxruntime.preload_dlls()
+    if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
+        return 0
+    if hasattr(onnxruntime, "preload_dlls"):
+        onnxruntime.preload_dlls()
+    # With no driver, a healthy CUDA provider crashes as it starts.
+    if any(map(os.path.exists, DRIVER_NODES)):
         model = importlib.import_module("onnxruntime.datasets").get_example("mul_1.onnx")
         providers = ["CUDAExecutionProvider", "CPUExecutionProvider"]
         onnxruntime.InferenceSession(model, providers=providers)
