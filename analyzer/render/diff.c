@@ -60,7 +60,7 @@ static const char *sentence_for(const struct diff *diff, const struct difference
         return text_format("%s loaded in %s, and failed to in %s: %s", difference->subject, name,
                            diff->sides[!side].name, difference->sides[!side].detail);
     if (difference->weight == WEIGHT_ENDING)
-        return text_format("Both loaded the same, but A ended with %s, and B with %s",
+        return text_format("A ended with %s, and B with %s. What both loaded is the same",
                            difference_gist(difference, 0), difference_gist(difference, 1));
     return text_format("%s is %s in A, but %s in B", difference->subject,
                        difference_gist(difference, 0), difference_gist(difference, 1));
@@ -142,7 +142,7 @@ static void add_one_sided(struct diff *diff)
     for (int side = 0; side < 2; side++) {
         string_list names = {0};
         list_each (difference, &diff->differences)
-            if (difference->weight == WEIGHT_PRESENCE && side_with(difference) == side)
+            if (difference_is_one_sided(difference) && side_with(difference) == side)
                 list_push(&names, difference->subject);
         if (names.count)
             section_add_row(section, text_format("Only in %s", diff->sides[side].name), "%s",

@@ -26,13 +26,23 @@ struct comparer {
     struct map packages; /* those that have a difference already */
 };
 
-static enum weight weight_of(enum aspect_kind kind, bool in_both, bool other_failed)
+static enum weight weight_of(const struct comparer *comparer, const struct difference *difference)
 {
-    if (kind == ASPECT_FINDING || kind == ASPECT_ENDING || kind == ASPECT_SETTING)
-        return kind == ASPECT_FINDING  ? WEIGHT_FINDING
-               : kind == ASPECT_ENDING ? WEIGHT_ENDING
-                                       : WEIGHT_SETTING;
-    return in_both ? WEIGHT_CONFLICT : other_failed ? WEIGHT_FAILURE : WEIGHT_PRESENCE;
+    if (difference->kind == ASPECT_FINDING)
+        return WEIGHT_FINDING;
+    if (difference->kind == ASPECT_ENDING)
+        return WEIGHT_ENDING;
+    if (difference->kind == ASPECT_SETTING)
+        return WEIGHT_SETTING;
+    int lacking = difference->sides[0].present ? 1 : 0;
+    if (difference->sides[lacking].present)
+        return WEIGHT_CONFLICT;
+    /* Of what is absent, only a failed load has a detail: the loader's error. */
+    if (difference->sides[lacking].detail)
+        return WEIGHT_FAILURE;
+    bool ended_sooner = comparer->profiles[lacking]->signs_of_failure >
+                        comparer->profiles[!lacking]->signs_of_failure;
+    return ended_sooner ? WEIGHT_UNREACHED : WEIGHT_PRESENCE;
 }
 
 /* A new release of a package changes each of its libraries, which is one difference. */
@@ -50,7 +60,6 @@ static void add_difference(struct comparer *comparer, const struct aspect *first
     if (is_package && !map_add(&comparer->packages, first->package))
         return;
     struct difference *difference = NEW(struct difference);
-    bool other_failed = false;
     for (int side = 0; side < 2; side++) {
         const struct aspect *aspect = aspects[side];
         const struct aspect *failure = profile_failure(comparer->profiles[side], either);
@@ -61,11 +70,10 @@ static void add_difference(struct comparer *comparer, const struct aspect *first
             difference->sides[side] = (struct difference_side){false, "failed", failure->shown};
         else
             difference->sides[side].shown = kind_words[either->kind].absent;
-        other_failed |= !aspect && failure;
     }
     difference->kind = either->kind;
     difference->subject = is_package ? first->package : either->subject;
-    difference->weight = weight_of(either->kind, first && second, other_failed);
+    difference->weight = weight_of(comparer, difference);
     list_push(&comparer->found, difference);
 }
 
@@ -99,6 +107,11 @@ difference_list differences_between(const struct profile *first, const struct pr
     list_sort(&comparer.found, compare_differences);
     const struct difference *leading = list_first(&comparer.found);
     return leading && leading->weight != WEIGHT_SETTING ? comparer.found : (difference_list){0};
+}
+
+bool difference_is_one_sided(const struct difference *difference)
+{
+    return difference->weight == WEIGHT_PRESENCE || difference->weight == WEIGHT_UNREACHED;
 }
 
 const char *difference_gist(const struct difference *difference, int side)

@@ -7,12 +7,13 @@
 
 /* The likelier a difference is to be the cause of trouble, the earlier its weight. */
 enum weight {
-    WEIGHT_FINDING,  /* only one run has it */
-    WEIGHT_CONFLICT, /* both have it, with other values */
-    WEIGHT_FAILURE,  /* one loaded it, and the other tried */
-    WEIGHT_PRESENCE, /* one has it, and the other never asked */
-    WEIGHT_ENDING,   /* an effect, not a cause */
-    WEIGHT_SETTING,  /* listed only beside a real difference */
+    WEIGHT_FINDING,   /* only one run has it */
+    WEIGHT_CONFLICT,  /* both have it, with other values */
+    WEIGHT_FAILURE,   /* one loaded it, and the other tried */
+    WEIGHT_PRESENCE,  /* one has it, and the other never asked */
+    WEIGHT_ENDING,    /* an effect, not a cause */
+    WEIGHT_UNREACHED, /* one has it, and the other failed before it could ask */
+    WEIGHT_SETTING,   /* listed only beside a real difference */
 };
 
 struct difference_side {
@@ -37,6 +38,9 @@ enum comparison {
 /* The likely cause first. */
 difference_list differences_between(const struct profile *first, const struct profile *second,
                                     enum comparison comparison);
+
+/* One has it, and the other never asked for it. */
+bool difference_is_one_sided(const struct difference *difference);
 
 /* One side in few words, which are still not those of the other side. */
 const char *difference_gist(const struct difference *difference, int side);

@@ -22,11 +22,13 @@ static const char *const damage_words[] = {
 
 static const struct load *load_of_requester(const struct trace *trace, const struct load *load)
 {
-    list_each (earlier, &trace->loads) {
+    const struct process *process = trace_process(trace, load->process);
+    if (!process)
+        return NULL;
+    list_each (earlier, &process->loads) {
         if (earlier == load)
             break;
-        if (earlier->process == load->process && earlier->path &&
-            text_equal(earlier->path, load->requested_by))
+        if (earlier->path && text_equal(earlier->path, load->requested_by))
             return earlier;
     }
     return NULL;

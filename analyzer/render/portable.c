@@ -8,7 +8,8 @@
 #include "base/text.h"
 
 enum {
-    SHORTEST_HASH = 16
+    SHORTEST_HASH = 16,
+    FIRST_PROCESSES = 16, /* the program is among these, after any wrapper such as env or sh */
 };
 
 /* The names that mkstemp(3), mktemp(1), Python's tempfile, PyInstaller and libffi make up. */
@@ -55,6 +56,8 @@ static const char *within(const char *path, const char *prefix, const char *alia
 static const char *program_prefix(const struct trace *trace, const char *path)
 {
     list_each (process, &trace->processes) {
+        if (process_index == FIRST_PROCESSES)
+            break;
         const char *folder = path_parent(process->executable);
         if (text_equal(path_name(folder), "bin"))
             folder = path_parent(folder);

@@ -209,6 +209,7 @@ static void add_gpu_side(struct profile *profile, const struct trace *trace)
 static void add_ending(struct profile *profile, const struct trace *trace)
 {
     const struct python_exception *exception = outcome_exception(trace);
+    profile->signs_of_failure = outcome_failed(trace) + (exception != NULL);
     const char *exit = text_or(wording_exit(&trace->run), "an end that was not seen");
     add_aspect(profile, (struct aspect){
                             .kind = ASPECT_ENDING,
@@ -256,6 +257,7 @@ struct profile *profile_of(const struct trace *trace, const finding_list *findin
 struct profile *profile_copy(const struct profile *profile)
 {
     struct profile *copy = NEW(struct profile);
+    copy->signs_of_failure = profile->signs_of_failure;
     list_each (aspect, &profile->aspects) {
         struct aspect *twin = NEW(struct aspect);
         *twin = (struct aspect){aspect->kind,

@@ -32,6 +32,7 @@ typedef LIST(struct aspect) aspect_list;
 struct profile {
     aspect_list aspects;
     struct map by_key;
+    int signs_of_failure; /* a bad exit status, an exception */
 };
 
 struct profile *profile_of(const struct trace *trace, const finding_list *findings);

@@ -22,7 +22,7 @@ static const char *describe_presence(const struct rank_group *group, bool in_gro
 {
     string_list names = {0};
     list_each (difference, &group->differences)
-        if (difference->weight == WEIGHT_PRESENCE && difference->sides[0].present == in_group)
+        if (difference_is_one_sided(difference) && difference->sides[0].present == in_group)
             strings_push_unique(&names, difference->subject);
     if (!names.count)
         return NULL;
@@ -34,12 +34,18 @@ static const char *describe(const struct rank_group *group, const struct differe
     const struct difference_side *own = &difference->sides[0], *usual = &difference->sides[1];
     if (difference->weight == WEIGHT_FINDING)
         return own->present ? own->shown : text_format("it is free of this: %s", usual->shown);
-    if (difference->weight == WEIGHT_PRESENCE) {
+    if (difference_is_one_sided(difference)) {
         string_list parts = {0};
         strings_push_unique(&parts, describe_presence(group, true));
         strings_push_unique(&parts, describe_presence(group, false));
         return text_format("it %s", text_join(&parts, ", and "));
     }
+    if (difference->weight == WEIGHT_ENDING)
+        return text_format("it ended with %s, not with %s", difference_gist(difference, 0),
+                           difference_gist(difference, 1));
+    if (difference->weight == WEIGHT_SETTING)
+        return text_format("%s is %s (elsewhere: %s)", difference->subject, own->shown,
+                           usual->shown);
     if (difference->weight == WEIGHT_FAILURE)
         return own->present
                    ? text_format("%s loaded, and failed to load in the rest", difference->subject)
@@ -65,21 +71,19 @@ static void add_group(struct report *report, const struct rank_group *group, boo
 {
     struct section *section = document_add_section(&report->document, rank_group_name(group));
     section->tone = TONE_WARNING;
-    string_list lines = {0};
     const struct difference *telling = telling_difference(group);
+    bool told_one_sided = false;
     list_each (difference, &group->differences) {
-        bool repeats_presence =
-            difference->weight == WEIGHT_PRESENCE && difference_index &&
-            group->differences.items[difference_index - 1]->weight == WEIGHT_PRESENCE;
-        if (repeats_presence)
+        /* One line names all of these. */
+        if (told_one_sided && difference_is_one_sided(difference))
             continue;
-        list_push(&lines, describe(group, difference));
-        bool is_brief = is_leading && (lines.count <= MOST_BRIEF_DIFFERENCES ||
-                                       difference->weight == WEIGHT_SETTING);
-        section->priority = is_brief ? PRIORITY_HIGH : PRIORITY_LOW;
-        section_add_paragraph(section, "%s", list_last(&lines));
-        const char *detail = difference->sides[0].detail;
-        if (difference == telling && detail && !text_contains(list_last(&lines), detail))
+        told_one_sided |= difference_is_one_sided(difference);
+        bool is_brief = section->blocks.count < MOST_BRIEF_DIFFERENCES || difference == telling ||
+                        text_starts_with(difference->subject, "LD_");
+        section->priority = is_leading && is_brief ? PRIORITY_HIGH : PRIORITY_LOW;
+        const char *line = describe(group, difference), *detail = difference->sides[0].detail;
+        section_add_paragraph(section, "%s", line);
+        if (difference == telling && detail && !text_contains(line, detail))
             section_add_paragraph(section, "%s", detail)->tone = TONE_QUIET;
     }
 }

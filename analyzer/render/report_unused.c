@@ -54,12 +54,22 @@ static void add_toolkit(struct unused_places *places, const struct toolkit *tool
         list_push(&unused->contents, with_version("cuDNN", toolkit->cudnn_version));
 }
 
+/* Nobody wonders about a link stub, or about the copy that Triton keeps for itself. */
+static bool was_in_the_race(const struct trace *trace, const struct file *winner,
+                            const struct file *rival)
+{
+    const struct package *package = trace_package(trace, rival->package);
+    bool is_bundled = package && rival->origin == ORIGIN_PIP &&
+                      !component_is_packaged_as(winner->component, package->name);
+    return !is_bundled && !text_equal(path_name(path_parent(rival->path)), "stubs");
+}
+
 static void add_rival(struct unused_places *places, const struct trace *trace,
                       const struct library *winner, const struct rival *rival)
 {
     const struct file *file = trace_file(trace, rival->path);
-    bool is_link_stub = text_equal(path_name(path_parent(rival->path)), "stubs");
-    if (!file || is_link_stub || map_has(&places->loaded, rival->path))
+    if (!file || map_has(&places->loaded, rival->path) ||
+        !was_in_the_race(trace, winner->file, file))
         return;
     const struct package *package = trace_package(trace, file->package);
     const char *place = file->toolkit ? file->toolkit : path_parent(file->path);

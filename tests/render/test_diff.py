@@ -65,7 +65,13 @@ def test_causes_come_before_their_effects(differences):
     first, second = torch_run(), torch_run(cudart="12.1.105")
     first.load("/usr/lib/liblater.so.1")
     second.fail()
-    assert differences(first, second) == ["cudart", "liblater.so.1", "ending"]
+    assert differences(first, second) == ["cudart", "ending", "liblater.so.1"]
+
+
+def test_a_library_that_only_the_failed_run_has_may_be_the_cause(differences):
+    failed = torch_run(exit_code=1)
+    failed.load("/opt/libinjected.so")
+    assert differences(torch_run(), failed) == ["libinjected.so", "ending"]
 
 
 def test_a_wrong_copy_counts_even_though_its_request_failed(differences):
@@ -77,7 +83,7 @@ def test_a_wrong_copy_counts_even_though_its_request_failed(differences):
 
 def test_a_new_release_of_a_package_is_one_difference(differences):
     runs = [torch_run(), torch_run()]
-    for sketch, version in zip(runs, ("2024", "2025")):
+    for sketch, version in zip(runs, ("2024", "2025"), strict=True):
         sketch.add("packages", record="mkl", installer="conda", name="mkl", version=version)
         for part in range(30):
             sketch.load(sketch.file(f"/env/libmkl_{part}.so", package="mkl")["path"])

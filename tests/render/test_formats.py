@@ -9,8 +9,10 @@ from html.parser import HTMLParser
 
 import pytest
 
-from support.harness import CUDATRACE, TIMEOUT, cudatrace, environment, report
+from support.environments import ISOLATED, Environment
+from support.harness import CUDATRACE, TIMEOUT, cudatrace, environment, record, report
 from support.sketch import torch_run
+from support.standins import NEW_SYMBOL, install_extension, install_torch
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'\x1b[31m\x9b\u202e[a](http://b)|`*_\nFix  @all"
 COMMANDS = ["report", "report -v", "why cudart", "check --require cudart=1", "diff"]
@@ -138,9 +140,10 @@ def test_a_narrow_terminal_wraps_all_but_paths(trace, shown):
 
 
 def test_a_fix_command_is_never_wrapped(trace, tmp_path, shown):
-    library = compile_library(tmp_path / "a folder off the path/libcudart.so.12")
-    program = compile_c(tmp_path / "app", "int main(void) { return 0; }", library)
-    record(trace, program, env={"CUDA_HOME": None, "LD_LIBRARY_PATH": None})
+    env = Environment(tmp_path / "my env")
+    install_torch(env)
+    install_extension(env, version="0.21.0", symbols=[NEW_SYMBOL], requires=["torch==2.6.0"])
+    record(trace, env.python, "-c", "import torchvision; torchvision.nms()", env=ISOLATED)
     commands = report(trace)["findings"][0]["fix_commands"]
     lines = [line.strip() for line in shown("report", trace, env={"COLUMNS": 30}).splitlines()]
     assert commands and all(command in lines for command in commands)

@@ -53,6 +53,35 @@ def test_the_unused_toolkit_has_its_reason(trace, shown):
     assert "searched before LD_LIBRARY_PATH and the system" in line_with(text, "Why")
 
 
+@pytest.mark.parametrize(
+    ("package", "listed"), [("nvidia-cuda-cupti-cu12", True), ("triton", False)]
+)
+def test_a_copy_that_a_package_keeps_for_itself_is_no_rival(trace, shown, package, listed):
+    sketch = Sketch()
+    sketch.add("packages", record="wheel", installer="pip", name=package)
+    rival = sketch.file("/site/libcupti.so.12", component="cupti", origin="pip", package="wheel")
+    sketch.cuda("cupti", "13.0", rivals=[{"path": rival["path"], "loss": "other_soname"}])
+    assert ("Not used" in shown("report", sketch.write(trace))) == listed
+
+
+def test_a_table_names_the_rows_that_did_not_fit(trace, shown):
+    sketch = torch_run()
+    for index in range(40):
+        sketch.cuda(f"nppi{index:02}", f"12.{index}")
+    text = shown("report", sketch.write(trace))
+    assert "Not used" in text and "cudnn" in text
+    rows = [line for line in text.splitlines() if line.startswith("nppi")]
+    assert line_with(text, "...").startswith(f"... nppi{len(rows)}, ")
+
+
+def test_a_static_copy_does_not_hide_a_shared_runtime_that_was_not_found(trace, shown):
+    sketch = Sketch()
+    sketch.file(sketch.python, static_cudart=True)
+    sketch.add("loads", process=1, kind="dlopen", name="libcudart.so.12", failed=True)
+    first = shown("report", sketch.write(trace)).splitlines()[0]
+    assert "loaded no shared CUDA runtime, though it looked for libcudart.so.12" in first
+
+
 def test_a_toolkit_that_was_used_is_not_called_unused(trace, shown):
     sketch = Sketch()
     sketch.cuda("cudart", "13.0.96", f"{TOOLKIT}/lib64", origin="system", toolkit=TOOLKIT)
