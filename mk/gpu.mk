@@ -10,7 +10,7 @@ CUPTI ?= $(if $(NVCC),$(firstword $(wildcard $(CUPTI_PLACES:=/libcupti.so.??))))
 
 # Without a toolkit, the tests that need these programs are skipped.
 GPU_PROGRAMS := $(if $(CUPTI),$(addprefix $(GPU_BUNDLE)/kernels-,sass ptx turing))
-GPU_CODE_sass := -arch=all-major
+GPU_CODE_sass := -arch=all-major -gencode arch=compute_75,code=compute_75
 GPU_CODE_ptx := -gencode arch=compute_75,code=compute_75
 GPU_CODE_turing := -gencode arch=compute_75,code=sm_75
 

@@ -42,8 +42,6 @@
     X(__cuda_CallJitEntryPoint, __cuda_CallJitEntryPoint)       \
     X(__cudaRegisterFatBinary, __cudaRegisterFatBinary)         \
     X(nvrtcCompileProgram, nvrtcCompileProgram)                 \
-    X(nvJitLinkCreate, nvJitLinkCreate)                         \
-    X(__nvJitLinkCreate_, nvJitLinkCreate)                      \
     X(nvJitLinkComplete, nvJitLinkComplete)                     \
     X(__nvJitLinkComplete_, nvJitLinkComplete)
 

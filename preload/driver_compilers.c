@@ -16,16 +16,14 @@ enum {
 
 /* As in nvrtc.h and nvJitLink.h, which the build does not need. */
 int nvrtcCompileProgram(void *program, int count, const char *const *options);
-int nvJitLinkCreate(void **link, uint32_t count, const char *const *options);
 int nvJitLinkComplete(void *link);
 
 /* libcuda's private way into its compiler. It is variadic, and takes only integers and pointers:
- * so the hook passes on more words than any operation reads, from the registers and the stack. */
+ * seven at most in drivers 575 and 595. The hook passes on sixteen, from registers and stack. */
 // clang-format off
 #define JIT_WORDS(WORD)                                                                            \
     WORD(a), WORD(b), WORD(c), WORD(d), WORD(e), WORD(f), WORD(g), WORD(h), WORD(i), WORD(j),      \
-    WORD(k), WORD(l), WORD(m), WORD(n), WORD(o), WORD(p), WORD(q), WORD(r), WORD(s), WORD(t),      \
-    WORD(u), WORD(v), WORD(w)
+    WORD(k), WORD(l), WORD(m), WORD(n), WORD(o)
 // clang-format on
 #define JIT_PARAMETER(name) uintptr_t name
 #define JIT_ARGUMENT(name) name
@@ -112,15 +110,9 @@ DEFINE_HOOK("libnvrtc", int, nvrtcCompileProgram,
     return compiler_end(call, body, real(program, count, options), options, count > 0 ? count : 0);
 }
 
-DEFINE_HOOK("libnvJitLink", int, nvJitLinkCreate,
-            (void **link, uint32_t count, const char *const *options), (link, count, options))
-{
-    struct record_compiler body = compiler_begin(COMPILER_CALL_LINK_CREATE);
-    return compiler_end(call, body, real(link, count, options), options, count);
-}
-
+/* Not nvJitLinkCreate, though it names the target: loaders find the library by its address. */
 DEFINE_HOOK("libnvJitLink", int, nvJitLinkComplete, (void *link), (link))
 {
-    struct record_compiler body = compiler_begin(COMPILER_CALL_LINK_COMPLETE);
+    struct record_compiler body = compiler_begin(COMPILER_CALL_NVJITLINK);
     return compiler_end(call, body, real(link), NULL, 0);
 }

@@ -18,7 +18,7 @@ enum driver_record_type {
     RECORD_JIT_BEGIN,      /* none; none */
     RECORD_JIT_END,        /* none; none */
     RECORD_COMPILER,       /* record_compiler; compiler, caller, the option that names a target */
-    RECORD_REGISTRATION,   /* none; a file that has fatbins, the shared runtime that took them */
+    RECORD_REGISTRATION,   /* none; a file that has fatbins, the soname of their runtime */
 };
 
 #define JIT_ENTRY_NAME "__cuda_CallJitEntryPoint"
@@ -89,8 +89,7 @@ struct record_module_call {
 
 enum compiler_call {
     COMPILER_CALL_NVRTC,
-    COMPILER_CALL_LINK_CREATE,
-    COMPILER_CALL_LINK_COMPLETE,
+    COMPILER_CALL_NVJITLINK,
 };
 
 struct record_compiler {

@@ -17,9 +17,9 @@ static void record_registration(const struct hook_call *call, const void *fatbin
     if (owner && owner->loaded && range_holds(owner->layout.whole, (uintptr_t)fatbin - owner->base))
         return;
     latest = owner = objects_at(fatbin);
-    if (owner && table_admit(table_mix(TOPIC_REGISTRATION, (uintptr_t)owner), 1))
+    if (owner && call->holder && table_admit(table_mix(TOPIC_REGISTRATION, (uintptr_t)owner), 1))
         record_write(RECORD_REGISTRATION, NULL, 0,
-                     RECORD_STRINGS(owner->path, hook_holder_path(call)));
+                     RECORD_STRINGS(owner->path, object_image(call->holder).soname));
 }
 
 DEFINE_HOOK("libcudart", void **, __cudaRegisterFatBinary, (void *fatbin), (fatbin))

@@ -42,11 +42,6 @@ void compilers_fold_call(struct driver_fold *fold, const struct record *record)
     /* One form of a call may be built on another. */
     if (!path || text_equal(path, caller))
         return;
-    const char *target = target_in(record_string(record, 2));
-    if (body.call == COMPILER_CALL_LINK_CREATE)
-        thread->link_target = target;
-    if (body.call == COMPILER_CALL_LINK_CREATE && body.result == 0)
-        return;
     bool is_nvrtc = body.call == COMPILER_CALL_NVRTC;
     int64_t duration_ns = driver_call_duration(fold, record, body.started_ns);
     add_compilation(fold, (struct gpu_compiler){
@@ -56,7 +51,7 @@ void compilers_fold_call(struct driver_fold *fold, const struct record *record)
                               .duration_ns = duration_ns,
                               .path = path,
                               .caller = caller,
-                              .target = is_nvrtc ? target : thread->link_target,
+                              .target = target_in(record_string(record, 2)),
                               .result = KNOWN(body.result),
                           });
     if (body.result == 0)

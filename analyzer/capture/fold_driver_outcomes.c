@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "capture/fold_driver_state.h"
@@ -104,6 +105,14 @@ static void settle(struct gpu_module *row, const struct module_load *module,
     }
 }
 
+/* A call through ctypes or cffi is the program's own doing. */
+static void row_put_down_to_caller(struct gpu_module *row, const struct module_load *module)
+{
+    bool is_go_between = text_matches_any(path_name(module->caller), "libffi* _ctypes.* _cffi_*");
+    row->owner = is_go_between ? module->process->process->executable : module->caller;
+    row->only_loaded_by_owner = true;
+}
+
 static struct gpu_module *row_of(const struct module_load *module)
 {
     struct gpu_target target = driver_process_target(module->process, module->device);
@@ -112,7 +121,9 @@ static struct gpu_module *row_of(const struct module_load *module)
     struct gpu_module *row = outcome_row(module->process, module->code, target);
     row->time_ns = module->time_ns;
     row->duration_ns = module->duration_ns;
-    row->owner = text_or(module->holder, module->caller);
+    row->owner = module->holder;
+    if (!module->holder)
+        row_put_down_to_caller(row, module);
     row->observed = !module->inferred || module->result != RESULT_SUCCESS;
     if (module->returned && row->observed)
         row->result = KNOWN(module->result);
@@ -140,7 +151,7 @@ static gpu_module_list rows_of(const struct driver_process *process)
         struct gpu_module *row = row_of(module);
         if (module->flags & MODULE_FROM_FILE && file_count > MOST_FILES_NAMED &&
             row->outcome != OUTCOME_FAILED)
-            row->owner = text_or(module->caller, row->owner);
+            row_put_down_to_caller(row, module);
         list_push(&rows, row);
     }
     return rows;

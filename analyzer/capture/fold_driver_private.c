@@ -15,11 +15,7 @@ enum {
 void private_fold_registration(struct driver_fold *fold, const struct record *record)
 {
     struct driver_process *process = driver_process_of(fold, record);
-    const char *runtime = record_string(record, 1);
-    list_each (load, &fold->trace->loads)
-        if (text_equal(load->path, runtime) && library_name_version(load->name))
-            runtime = load->name;
-    long major = version_part(library_name_version(runtime), 0);
+    long major = version_part(library_name_version(record_string(record, 1)), 0);
     if (major > 0 && major < FIRST_CUDA_THAT_LOADS_IN_PUBLIC)
         strings_push_unique(&process->registrants, record_string(record, 0));
 }

@@ -47,7 +47,6 @@ struct driver_thread {
     jit_compile_list unclaimed;
     struct module_load *loading;
     const char *compiler; /* the last to succeed, until a load takes its output */
-    const char *link_target;
 };
 
 struct device {

@@ -69,7 +69,9 @@ static bool is_compat_copy(const struct gpu_host *host, const struct driver *dri
     if (text_contains(path_name(path_parent(driver->path)), "compat"))
         return true;
     bool is_installed = strings_contain(&host->installed_copies, driver->path);
-    return !(host->kernel_version && text_equal(driver->version, host->kernel_version)) &&
+    if (!host->kernel_version)
+        return !is_installed && !gpu_host_has_gpu(host);
+    return !text_equal(driver->version, host->kernel_version) &&
            (!is_installed || driver->better_copy);
 }
 

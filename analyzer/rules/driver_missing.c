@@ -128,10 +128,12 @@ static void report_missing(const struct trace *trace, finding_list *findings,
                           "No NVIDIA driver was found: " DRIVER_SONAME " does not load%s.",
                           has_gpu ? "" : ", and no GPU is in sight");
     const struct load *last = list_last(loads);
-    finding_because(finding,
-                    "%s asked for %s, which comes with the driver and not with CUDA or a "
-                    "framework.",
-                    text_or(path_name(last->requested_by), "The program"), DRIVER_SONAME);
+    finding_because(
+        finding,
+        "%s asked for %s, which comes with the driver and not with CUDA or a "
+        "framework.",
+        text_or(path_name(text_or(last->python_caller, last->requested_by)), "The program"),
+        DRIVER_SONAME);
     finding_costs_gpu(trace, finding);
     if (severity == SEVERITY_NOTE)
         return;

@@ -12,7 +12,7 @@
 
 const char *module_owner_name(const struct gpu_module *module)
 {
-    return text_or(path_name(module->owner), "A module");
+    return text_or(path_name(module->owner), "an unknown file");
 }
 
 static bool owner_has_working_code(const struct trace *trace, const struct gpu_module *failed)
@@ -30,10 +30,11 @@ enum severity module_failure_severity(const struct trace *trace, const struct gp
     if (exception_matching(trace, messages))
         return SEVERITY_ERROR;
     bool did_fail = outcome_failed(trace) && !outcome_is_unrelated(trace);
+    bool is_nvidias = library_component(module->owner) != NULL;
     if (!owner_has_working_code(trace, module))
-        return did_fail || module->observed ? SEVERITY_ERROR : SEVERITY_WARNING;
+        return did_fail || (module->observed && !is_nvidias) ? SEVERITY_ERROR : SEVERITY_WARNING;
     /* NVIDIA's libraries, and programs that compile, try one image and fall back on another. */
-    if (module->made_at_run_time || library_component(module->owner))
+    if (module->made_at_run_time || is_nvidias)
         return did_fail && !outcome_exception(trace) ? SEVERITY_ERROR : SEVERITY_NOTE;
     return did_fail ? SEVERITY_ERROR : SEVERITY_WARNING;
 }
@@ -50,7 +51,7 @@ void finding_cites_module(const struct trace *trace, struct finding *finding,
                                  "its code out of sight.");
     if (module->owner)
         finding_evidence(finding, "The code is %s %s.",
-                         module->made_at_run_time ? "loaded by" : "in", module->owner);
+                         module->only_loaded_by_owner ? "loaded by" : "in", module->owner);
     if (module->symbol)
         finding_evidence(finding, "The program asked for %s.", module->symbol);
     finding_concerns(finding, text_format("%s: %s", SUBJECT_KERNEL_FAILED,
@@ -112,7 +113,8 @@ void fix_native_code(const struct trace *trace, struct finding *finding,
     const struct file *file = trace_file(trace, module->owner);
     const struct framework *torch = cuda_torch(trace);
     bool is_nvidias = file && file->component;
-    bool is_torchs = text_equal(library_framework(module->owner), "torch");
+    bool is_torchs =
+        !module->only_loaded_by_owner && text_equal(library_framework(module->owner), "torch");
     if (!sm) {
         finding->advice = "Use a build that has code for this GPU.";
     } else if (module->made_at_run_time) {

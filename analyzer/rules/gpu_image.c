@@ -32,11 +32,12 @@ static void report_forced_jit(const struct trace *trace, finding_list *findings,
 static void report_no_image(const struct trace *trace, finding_list *findings,
                             const struct gpu_module *module)
 {
-    struct finding *finding = finding_add(
-        findings, FINDING_NO_KERNEL_IMAGE,
-        module_failure_severity(trace, module, NO_KERNEL_IMAGE_MESSAGES),
-        "%s %s no code that runs on %s.", module_owner_name(module),
-        module->made_at_run_time ? "loaded a module with" : "has", gpu_label(trace, module->gpu));
+    struct finding *finding =
+        finding_add(findings, FINDING_NO_KERNEL_IMAGE,
+                    module_failure_severity(trace, module, NO_KERNEL_IMAGE_MESSAGES),
+                    "%s %s no code that runs on %s.", module_owner_name(module),
+                    module->only_loaded_by_owner ? "loaded a module with" : "has",
+                    gpu_label(trace, module->gpu));
     if (module->images.count)
         finding_because(finding, "The module was built for %s.", text_join(&module->images, ", "));
     finding_because(finding, "SASS (sm_) runs only within its own generation, and PTX (compute_) "
@@ -57,10 +58,9 @@ static void report_ptx(const struct trace *trace, finding_list *findings,
                              : NULL;
     struct finding *finding = finding_add(
         findings, FINDING_PTX_TOO_NEW, module_failure_severity(trace, module, PTX_TOO_NEW_MESSAGES),
-        "%s %s PTX%s, which is too new for %s%s.", module_owner_name(module),
-        module->made_at_run_time ? "loaded" : "has only",
-        needed ? text_format(" from CUDA %s", needed) : "", driver_label(driver),
-        limit ? text_format(" (CUDA %s)", limit) : "");
+        "The PTX %s %s%s is too new for %s%s.", module->only_loaded_by_owner ? "loaded by" : "in",
+        module_owner_name(module), needed ? text_format(", from CUDA %s,", needed) : "",
+        driver_label(driver), limit ? text_format(" (CUDA %s)", limit) : "");
     finding_because(finding, "With no SASS for %s, the driver had to compile %s%s.",
                     gpu_label(trace, module->gpu), text_or(module->chosen, "PTX"),
                     module->ptx_isa ? text_format(", of PTX version %s", module->ptx_isa) : "");

@@ -110,8 +110,9 @@ void rule_jit_slow(const struct trace *trace, finding_list *findings)
     if (forced)
         fix_switch_off(trace, finding, forced);
     else if (!finding->advice)
-        finding->advice = text_format("A build with %s SASS needs no compiling.",
-                                      text_or(module->gpu, "this GPU's"));
+        finding->advice =
+            text_format("The lasting cure is a build with %s SASS, which needs no JIT.",
+                        text_or(module->gpu, "this GPU's"));
 }
 
 static void cite_loads_named(const struct trace *trace, struct finding *finding,
@@ -177,8 +178,11 @@ static bool is_nvrtc_without_builtins(const struct trace *trace, const struct lo
         !text_starts_with(path_name(load->name), "libnvrtc-builtins"))
         return false;
     list_each (compiler, &trace->gpu_compilers)
-        if (text_equal(compiler->path, load->requested_by))
-            return optional_is(compiler->result, NVRTC_BUILTIN_FAILURE);
+        if (text_equal(compiler->path, load->requested_by) &&
+            optional_is(compiler->result, NVRTC_BUILTIN_FAILURE))
+            return true;
+    if (compiler_at(trace, load->requested_by))
+        return false;
     return text_starts_with(library_component(load->requested_by), "nvrtc") ||
            outcome_exception_with(trace, "nvrtc-builtins");
 }

@@ -92,14 +92,15 @@ enum gpu_outcome {
 /* Modules that one process loaded from one owner, with the same images and the same outcome. */
 struct gpu_module {
     int process;
-    int count;           /* how many; at least 1 in a trace that cudatrace wrote */
-    int64_t time_ns;     /* when the first began to load */
-    int64_t duration_ns; /* spent on all of them, inside the driver */
-    const char *owner;   /* the file that holds the code, or else the one that loaded it */
-    string_list images;  /* "sm_80", "compute_80", "lto_80" */
-    const char *gpu;     /* the architecture that it was loaded for: "sm_90" */
-    const char *chosen;  /* one of the images; NULL when none suits */
-    const char *ptx_isa; /* of the PTX that was chosen or refused: "8.4" */
+    int count;                 /* how many; at least 1 in a trace that cudatrace wrote */
+    int64_t time_ns;           /* when the first began to load */
+    int64_t duration_ns;       /* spent on all of them, inside the driver */
+    const char *owner;         /* the file that holds the code, or else the one that loaded it */
+    bool only_loaded_by_owner; /* the code was on the heap, or in one of many small files */
+    string_list images;        /* "sm_80", "compute_80", "lto_80" */
+    const char *gpu;           /* the architecture that it was loaded for: "sm_90" */
+    const char *chosen;        /* one of the images; NULL when none suits */
+    const char *ptx_isa;       /* of the PTX that was chosen or refused: "8.4" */
     enum gpu_outcome outcome;
     bool observed;           /* false when the outcome is predicted from the images */
     struct optional result;  /* unknown for a prediction */
@@ -123,11 +124,11 @@ struct gpu_compiler {
     int process; /* the first that asked for one */
     int count;
     int64_t time_ns;
-    int64_t duration_ns;    /* 0 for ptxas, whose end is not seen */
-    const char *path;       /* real */
-    const char *version;    /* of the CUDA that it came with: "12.4" or "12.4.131" */
-    const char *caller;     /* the file that called it */
-    const char *target;     /* "sm_90a", "compute_90"; NULL when the caller named none */
+    int64_t duration_ns; /* 0 for ptxas, whose end is not seen */
+    const char *path;    /* real */
+    const char *version; /* of the CUDA that it came with: "12.4" or "12.4.131" */
+    const char *caller;  /* the file that called it */
+    const char *target;  /* "sm_90a", "compute_90"; NULL for nvJitLink, and when none was named */
     struct optional result; /* the compiler's own code, 0 for success; unknown for ptxas */
 };
 typedef LIST(struct gpu_compiler) gpu_compiler_list;

@@ -1,6 +1,6 @@
 import pytest
 
-from driver.rig import Rig, Fakes
+from driver.rig import Fakes, Rig
 
 
 @pytest.fixture(scope="session")

@@ -28,6 +28,11 @@ class TestNoKernelImage:
         traced = rig.script("kernels('./libkernels.so').launch(0)")
         assert traced.faults == [("no-kernel-image", "error")]
 
+    def test_code_from_the_heap_is_put_down_to_the_program(self, rig):
+        traced = rig.script(f"check(load_module(driver(), {OTHER_GPU}))", 1)
+        assert traced.module["owner"] == traced.records["processes"][0]["executable"]
+        assert "loaded a module" in traced.finding("no-kernel-image")["title"]
+
     def test_a_torch_extension_is_to_be_rebuilt(self, rig):
         rig.library(OTHER_GPU, needs=[compile_library(rig.folder / "libc10.so")])
         traced = rig.script("check(kernels('./libkernels.so').launch(0))", 1)

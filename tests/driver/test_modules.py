@@ -11,14 +11,13 @@ from support.harness import compile_c
 SASS = fatbin("sm_80", "sm_90", "compute_90")
 PTX_ONLY = fatbin("sm_80", "compute_70", "compute_80", "compute_100")
 OTHER_GPU = fatbin("sm_80", "sm_86")
-TOO_NEW = fatbin("sm_80", entry("compute_80", isa="8.8"))
+TOO_NEW = fatbin("sm_80", entry("compute_80", isa="9.2"))
 PUBLIC_RUNTIMES = pytest.mark.parametrize("runtime", ["12.4", "13.0"])
 
 
 @pytest.fixture(autouse=True)
-def driver_for_every_runtime(rig, fakes, request):
-    if getattr(request.node, "callspec", None) and request.node.callspec.params.get("runtime"):
-        rig.env["LD_LIBRARY_PATH"] = fakes.driver(13000, "580.65.06").parent
+def driver_for_every_runtime(rig, fakes):
+    rig.env["LD_LIBRARY_PATH"] = fakes.driver(13000, "580.65.06").parent
 
 
 @AUDIT_MODES
@@ -51,7 +50,7 @@ def test_jit_then_a_cache_hit(rig, runtime, flags):
 )
 @pytest.mark.parametrize(
     ("code", "result", "chosen"),
-    [(OTHER_GPU, 209, None), (fatbin(entry("compute_80", isa="9.2")), 222, "compute_80")],
+    [(OTHER_GPU, 209, None), (TOO_NEW, 222, "compute_80")],
     ids=["209", "222"],
 )
 def test_a_failure_comes_from_the_fetch(rig, runtime, call, code, result, chosen):
@@ -269,7 +268,10 @@ class TestRuntimesThatLoadInPrivate:
 
     def test_a_failed_c_program_is_predicted_too(self, rig, fakes):
         library = rig.library(OTHER_GPU, runtime="11.8")
-        source = "int fake_start(void), launch(int); int main(void) { return fake_start() || launch(0); }"
+        source = """
+            int fake_start(void), launch(int);
+            int main(void) { return fake_start() || launch(0); }
+        """
         cudart = fakes.runtime("11.8")
         rpath = f"-Wl,-rpath,$ORIGIN:{cudart.parent}"
         traced = rig.trace(compile_c(rig.folder / "program", source, library, cudart, rpath))

@@ -139,7 +139,7 @@ def test_nvjitlink(rig, place, form):
         call("Complete", link)
     """
     (compiler,) = rig.script(script).records["gpu_compilers"]
-    expected = {"kind": "nvJitLink", "path": str(linker.resolve()), "target": "sm_86", "count": 1}
+    expected = {"kind": "nvJitLink", "path": str(linker.resolve()), "result": 0, "count": 1}
     assert expected.items() <= compiler.items()
     assert compiler["version"].startswith("12.")
 

@@ -64,7 +64,8 @@ def test_a_driver_that_is_never_called_is_still_reported(rig):
 @AUDIT_MODES
 def test_launches_and_misses_come_back_untouched(rig, flags):
     script = """
-    print(home(look_up(b"cuLaunchKernel")[0]), home(ctypes.cast(cuda.cuLaunchKernel, c_void_p).value))
+    exported = ctypes.cast(cuda.cuLaunchKernel, c_void_p).value
+    print(home(look_up(b"cuLaunchKernel")[0]), home(exported))
     print(look_up(b"cuModuleLoadFatBinary"), hasattr(cuda, "cuLinkComplete"))
     """
     output = rig.script(LOOK_UP + script, flags=flags).process.stdout

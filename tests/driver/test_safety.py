@@ -86,7 +86,7 @@ REPEATS = """
             if (cuInit(0) || cuDriverGetVersion(&version) || cuModuleLoadData(&module, good) ||
                 cuModuleGetFunction(&function, module, "kernel") ||
                 cuModuleGetFunction(&function, module, "absent") != 500 || cuModuleUnload(module) ||
-                cuModuleLoadData(&module, bad) != 200 + 9 || cuModuleUnload(module))
+                cuModuleLoadData(&module, bad) != 209 || cuModuleUnload(module))
                 return 1;
         char path[4096];
         struct stat records;
@@ -117,7 +117,6 @@ def test_a_repeated_fetch_and_a_launch_make_no_system_call(rig, fakes):
         int main(void) {
             void *library, *kernel, *function;
             int version, failed = cuInit(0) || cuLibraryLoadData(&library, CODE, 0, 0, 0, 0, 0, 0);
-            syscall(SYS_getpid);
             for (int round = 0; round < 1000; round++) {
                 if (round == 1 && prctl(PR_SET_SECCOMP, 1) != 0)
                     return 77;
