@@ -17,7 +17,10 @@ SET_UPS = [
 WITH_SETTING = """
 #include <stdlib.h>
 #include <unistd.h>
-int main(int count, char **words) { return count < 3 || putenv(words[1]) || execv(words[2], words + 2); }
+int main(int count, char **words)
+{
+    return count < 3 || putenv(words[1]) || execv(words[2], words + 2);
+}
 """
 
 

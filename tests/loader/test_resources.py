@@ -87,7 +87,7 @@ def test_a_program_with_initial_exec_tls_starts(tracer, size, tunables):
     source = """
         #include <stdio.h>
         int touch(void);
-        int main(int count, char **words) { printf("%s %s", words[0], words[1]); return touch(); }"""
+        int main(int count, char **word) { printf("%s %s", word[0], word[1]); return touch(); }"""
     program = tracer.system.program(tracer.folder / "program", source, library, RUNPATH + "$ORIGIN")
     outcome = tracer.compare(program, "a b", env={"GLIBC_TUNABLES": tunables})
     assert outcome.status == 1 and not outcome.failures
