@@ -82,10 +82,10 @@ static void adopt_twin(const struct object *object)
         twin->auditor = call_handle;
 }
 
-EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
+EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie)
 {
     *cookie = (uintptr_t)map;
-    if (trusted && twin_role() == ROLE_UNDECIDED && namespace == LM_ID_BASE && !map->l_prev)
+    if (trusted && twin_role() == ROLE_UNDECIDED && space == LM_ID_BASE && !map->l_prev)
         working = twin_start_auditor(map);
     struct object *object = working ? objects_add(map, map) : NULL;
     if (!object)

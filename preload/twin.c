@@ -44,13 +44,13 @@ struct namespace_debug {
 
 static bool is_first_auditor(const struct link_map *program)
 {
-    const struct namespace_debug *namespace = NULL;
-    for (const struct link_map *map = program->l_next; map && !namespace; map = map->l_next)
-    namespace = link_map_symbol(map, "_r_debug");
-    if (!namespace || namespace->debug.r_version < 2)
+    const struct namespace_debug *space = NULL;
+    for (const struct link_map *map = program->l_next; map && !space; map = map->l_next)
+        space = link_map_symbol(map, "_r_debug");
+    if (!space || space->debug.r_version < 2)
         return true;
-    while ((namespace = namespace->next)) {
-        const struct link_map *map = namespace->debug.r_map;
+    while ((space = space->next)) {
+        const struct link_map *map = space->debug.r_map;
         const struct twin *twin = map ? link_map_symbol(map, TWIN_SYMBOL) : NULL;
         if (twin)
             return twin == &cudatrace_twin;

@@ -22,31 +22,31 @@ struct file_identity {
 /* A request that mapped a new object, or that failed. The tracer's own object has none. */
 struct load {
     int process;
-    int64_t time_ns;
     enum load_kind kind;
+    int64_t time_ns;
     const char *name;          /* as it was asked for */
     const char *requested_by;  /* real path */
     const char *python_caller; /* the Python file that was running a dlopen, where known */
     const char *python_function;
-    const char *opened;        /* absolute, links unresolved: $ORIGIN is this one's folder */
-    const char *path;          /* real path; a failed load has one if a file was found */
+    const char *opened; /* absolute, links unresolved: $ORIGIN is this one's folder */
+    const char *path;   /* real path; a failed load has one if a file was found */
     struct file_identity identity;
-    bool failed;       /* it never became usable, so it is not one of the run's libraries */
     const char *error; /* the loader's own words, where the program read them */
+    bool failed;       /* it never became usable, so it is not one of the run's libraries */
     /* Only the lack of a new object says that it failed. The name may lead to a file that was
      * loaded already, or the process may have been killed meanwhile. */
     bool failure_inferred;
+    bool recovered; /* it failed, but the process got that library anyway */
     bool unloaded;
     int64_t unloaded_ns;
 
     search_step_list trail;
-    bool trail_observed;
-    enum found_by found_by;
-    bool found_by_observed;
     const char *tag_owner;
+    enum found_by found_by;
+    bool trail_observed;
+    bool found_by_observed;
     bool requester_inferred;
     struct load_diagnosis *diagnosis; /* for the first failed load of a request */
-    bool recovered;                   /* it failed, but the process got that library anyway */
     struct replay *own_copy; /* how to load the copy meant for the requester, if this one beat it */
 };
 typedef LIST(struct load) load_list;

@@ -56,9 +56,10 @@ static void be_child(unsigned seed, int doomed)
     use_libraries((void *)(long)seed);
     if (seed % 2)
         execl(arguments[0], arguments[0], word, arguments[2], doomed ? "doomed" : "child", NULL);
-    while (doomed)
+    if (!doomed)
+        _exit((int)(seed % 100));
+    for (;;)
         use_library(&seed);
-    _exit((int)(seed % 100));
 }
 
 static pid_t start_child(unsigned seed, int doomed)
