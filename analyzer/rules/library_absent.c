@@ -60,22 +60,14 @@ static void add_failure(const struct trace *trace, struct shortage *shortage,
             add_library(shortage, library);
 }
 
-/* A framework that looked for CUDA and went on without it is worth a note, on any machine. */
-static bool is_worth_telling(const struct trace *trace, const struct failure *failure)
-{
-    const struct load *load = failure->load;
-    return failure->impact > IMPACT_UNCLEAR ||
-           (library_is_essential(load->name) && library_framework(load->requested_by) &&
-            !text_equal(library_framework(load->requested_by), "torch") && trace->pythons.count);
-}
-
 static shortage_list gather_shortages(const struct trace *trace)
 {
     shortage_list shortages = {0};
     struct map by_key = {0};
     failure_list failures = failures_with(trace, FAULT_ABSENT, IMPACT_UNCLEAR);
     list_each (failure, &failures) {
-        if (!is_worth_telling(trace, failure))
+        /* Having looked for CUDA in vain is worth a note on any machine. */
+        if (failure->impact == IMPACT_UNCLEAR && !load_seeks_cuda(trace, failure->load))
             continue;
         bool off_path = is_off_path(trace, failure);
         const char *asker = text_or(failure->load->path, failure->load->requested_by);
@@ -168,7 +160,10 @@ static struct finding *report_off_path(const struct trace *trace, finding_list *
     else if (owner)
         finding->how = text_format("It came with %s.", words_package(owner));
     fix_off_path(finding, shortage);
-    if (library_component(copy))
+    if (text_equal(library_framework(shortage->failures.items[0]->load->name), "onnxruntime"))
+        finding_evidence(
+            finding, "From 1.21, onnxruntime.preload_dlls() loads the wheels' libraries instead");
+    if (library_component(copy) && finding->fix_commands.count)
         finding->innocent = "a missing system CUDA or cuDNN; nothing needs installing";
     return finding;
 }

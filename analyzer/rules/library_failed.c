@@ -1,14 +1,13 @@
 /* A failed load that mattered, and that no other rule about libraries explains. */
 #include "base/path.h"
 #include "base/text.h"
+#include "rules/fix.h"
 #include "rules/library_failure.h"
 #include "rules/library_words.h"
 #include "rules/table.h"
 
 /* By a part of the loader's message. */
 static const struct variable known_errors[] = {
-    {"iJIT_NotifyEvent", "MKL has left that symbol out since 2024.1. Install an MKL below 2024.1, "
-                         "or a newer build of the file that needs it."},
     {"executable stack", "From 2.41, glibc refuses a library that asks for an executable stack. "
                          "Upgrade its package, or run patchelf --clear-execstack on a copy."},
     {"static TLS", "The space for such libraries had run out. Load that one first, by importing "
@@ -40,6 +39,20 @@ static const char *advice_for(const struct trace *trace, const struct failure *f
     return text_format("Build %s again, with the library or source file that defines it.", needer);
 }
 
+/* Intel took its profiler's interface out of MKL 2024.1, and older builds of torch count on it. */
+static bool fix_new_mkl(const struct trace *trace, struct finding *finding,
+                        const struct missing_symbol *symbol)
+{
+    const struct file *needer = symbol ? trace_file(trace, symbol->needed_by) : NULL;
+    if (!needer || !text_starts_with(symbol->name, "iJIT_") ||
+        !text_contains(text_join(&needer->needed, " "), "libmkl_"))
+        return false;
+    finding->how = "It was built with an MKL that had this symbol, which MKL 2024.1 dropped.";
+    fix_install(trace, finding, trace_owner(trace, needer->path),
+                (struct fix_request){.pypi = "mkl<2024.1", .conda = "mkl<2024.1"});
+    return true;
+}
+
 void rule_load_failed(const struct trace *trace, finding_list *findings)
 {
     failure_list failures = failures_with(trace, FAULT_OTHER, IMPACT_DEGRADED);
@@ -60,7 +73,8 @@ void rule_load_failed(const struct trace *trace, finding_list *findings)
                             load->name);
         if (trace_owner(trace, path))
             finding->how = text_format("It belongs to %s.", words_owner(trace, path));
-        finding->advice = advice_for(trace, failure);
+        if (!fix_new_mkl(trace, finding, symbol))
+            finding->advice = advice_for(trace, failure);
         failure_attach(trace, finding, failure);
     }
 }

@@ -152,7 +152,7 @@ void failure_attach(const struct trace *trace, struct finding *finding,
     else if (failure->diagnosis->stage == STAGE_STARTUP && failure->impact != IMPACT_FATAL)
         finding_because(finding, "So %s could not start, though the run went on.", program);
     else if (failure->impact == IMPACT_DEGRADED)
-        finding_because(finding, "The program went on without it, which usually means on the CPU.");
+        finding_because(finding, "The program went on without it, perhaps on the CPU.");
 }
 
 static void show_symbol(struct finding *finding, const struct load_diagnosis *diagnosis)

@@ -1,5 +1,6 @@
 #include "rules/library_impact.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -17,7 +18,10 @@ static const char optional_libraries[] =
     "libhwloc* libarcher* libmemkind* libtbbmalloc* libtbbbind* libtcm* libittnotify* "
     "libomptarget* "
     "libuct_* libucm_* libucs_* libucx_* libucc_* mca_* libnss_* libcufile_rdma* libnvperf* "
-    "libamdhip* librocm* libhsa* libze_loader* libOpenCL* libtpu*";
+    "libamdhip* librocm* libhsa* libze_loader* libOpenCL* libtpu* libcudnn_engines_*";
+
+/* Parts of packages that are imported on trial. */
+static const char optional_paths[] = "*_providers_tensorrt.so */cupy_backends/cuda/libs/*";
 
 static const char essential_families[] = "cudart cublas cudnn cufft curand cusolver cusparse nvrtc";
 
@@ -25,7 +29,7 @@ static const char essential_families[] = "cudart cublas cudnn cufft curand cusol
 static const char words_of_loading[] = "ImportError* *operator*exist* *[Ee]xtension* *C++* "
                                        "*[!a-z]load[!_]* *_OpNamespace* *[.']_C* *librar*";
 
-bool library_is_essential(const char *name)
+static bool library_is_essential(const char *name)
 {
     return text_matches_any(component_family(library_component(name)), essential_families);
 }
@@ -79,7 +83,7 @@ static bool is_optional(const struct load *load)
     const struct missing_library *first = list_first(&load->diagnosis->missing_libraries);
     return text_matches_any(path_name(load->name), optional_libraries) ||
            (first && text_matches_any(first->name, optional_libraries)) ||
-           text_ends_with(load->name, "_providers_tensorrt.so");
+           text_matches_any(load->name, optional_paths);
 }
 
 /* "libfoo.so" is not quoted by a message about libfoo.so.1, nor "_C.so" by one about "x_C.so". */
@@ -225,55 +229,65 @@ static bool is_followed_by_death(const struct trace *trace, const struct load *l
         return false;
     if (is_cut_short(load))
         return true;
-    if (trace->run.duration_ns - load->time_ns > LONGEST_DEATH_NS || outcome_exception(trace))
+    if (trace->run.duration_ns - load->time_ns > LONGEST_DEATH_NS || outcome_exception(trace) ||
+        optional_is(trace->run.exit_signal, SIGKILL))
         return false;
+    if (import_name_of(load->path))
+        return is_first_of_package(process, load);
     return load->path || library_is_essential(load->name) ||
            ((load->error || library_component(load->name)) && !runs_python(trace, process));
 }
 
-static bool has_loaded_component(const struct process *process, const char *component)
-{
-    list_each (load, &process->loads)
-        if (!load->failed && text_equal(library_component(load->name), component))
-            return true;
-    return false;
-}
-
-/* A bare dlopen of an essential library may still be a survey of what is there. It is taken as
- * meant when there is a GPU to lose, or the library was installed beside the one who asks. */
-static bool is_meant(const struct trace *trace, const struct load *load,
-                     const struct missing_library *library)
+bool load_seeks_cuda(const struct trace *trace, const struct load *load)
 {
     const struct process *process = trace_process(trace, load->process);
-    const struct file *requester = trace_file(trace, load->requested_by);
-    if (!process || (requester && requester->component) ||
-        has_loaded_component(process, library_component(library->name)))
+    const char *family = component_family(library_component(load->name));
+    if (!process || !library_is_essential(load->name) || library_component(load->requested_by))
         return false;
-    const struct file *program = trace_file(trace, process->executable);
+    list_each (other, &process->loads)
+        if (!other->failed && text_equal(component_family(library_component(other->name)), family))
+            return false;
+    return true;
+}
+
+/* A bare dlopen of a CUDA library may be only a survey of what is there. It is taken as meant
+ * when there is a GPU to lose, or when a copy was installed for the program. */
+static bool is_meant(const struct trace *trace, const struct missing_library *library)
+{
     list_each (path, &library->copies) {
         const struct file *copy = trace_file(trace, path);
         const struct environment *home = copy ? trace_environment(trace, copy->environment) : NULL;
-        if (home && (home->used || (program && text_equal(program->environment, home->prefix))))
+        if (!trace->pythons.count || (home && home->used))
             return true;
     }
-    return outcome_has_gpu(trace) || !runs_python(trace, process);
+    return outcome_has_gpu(trace);
 }
 
+static bool is_cuda_or_framework(const char *name)
+{
+    return library_framework(name) || (library_component(name) && !library_is_of_driver(name));
+}
+
+/* A file that was there to be loaded, and fails in or for want of CUDA or a framework. */
 static bool costs_the_gpu(const struct trace *trace, const struct load *load)
 {
     const struct load_diagnosis *diagnosis = load->diagnosis;
-    list_each (provider, &diagnosis->providers)
-        if (library_component(provider->name) || library_is_essential(load->name))
-            return true;
     list_each (damaged, &diagnosis->damaged_files)
-        if (library_component(damaged->path))
+        if (is_cuda_or_framework(damaged->path))
             return true;
-    if (load->path && library_is_essential(load->name))
-        return true;
     list_each (library, &diagnosis->missing_libraries)
-        if (library_is_essential(library->name) && (load->path || is_meant(trace, load, library)))
+        if (load->path
+                ? (library_component(library->name) && !library_is_of_driver(library->name)) ||
+                      is_cuda_or_framework(library->needed_by)
+                : load_seeks_cuda(trace, load) && is_meant(trace, library))
             return true;
-    return false;
+    list_each (provider, &diagnosis->providers)
+        if (library_component(provider->name))
+            return true;
+    list_each (symbol, &diagnosis->missing_symbols)
+        if (is_cuda_or_framework(symbol->needed_by))
+            return true;
+    return load->path && is_cuda_or_framework(load->name);
 }
 
 enum impact load_impact(const struct trace *trace, const struct load *load)

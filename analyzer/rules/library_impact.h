@@ -20,6 +20,6 @@ const struct python_exception *load_exception(const struct trace *trace, const s
 /* The failed loads of the request that `load` leads: itself and its dependencies. */
 load_list load_failures_of(const struct trace *trace, const struct load *load);
 
-/* One of the libraries that a framework cannot use a GPU without. */
-bool library_is_essential(const char *name);
+/* Code outside CUDA asks for a library that a GPU cannot be used without, and gets no version. */
+bool load_seeks_cuda(const struct trace *trace, const struct load *load);
 bool library_is_of_driver(const char *name);

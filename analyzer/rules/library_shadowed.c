@@ -1,7 +1,10 @@
 /* The wrong copy of a library won the search. */
+#include <string.h>
+
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "rules/library_failure.h"
 #include "rules/library_families.h"
 #include "rules/library_words.h"
@@ -88,10 +91,22 @@ static enum rival_loss loss_of(const struct file *winner, const char *path)
     return LOST_UNKNOWN;
 }
 
-static bool is_worse(const struct file *winner, const struct file *own)
+/* cuDNN and NCCL have one soname for every CUDA, so the package has to tell: -cu12, -cuda-13. */
+static long cuda_major_of(const struct trace *trace, const struct file *file)
 {
+    const struct package *package = trace_package(trace, file->package);
+    const char *name = package ? package_name_normalize(package->name) : NULL;
+    const char *number =
+        text_matches(name, "*-cu[1-9][0-9]") ? strrchr(name, 'u') + 1 : text_after(name, "-cuda-");
+    return version_part(number, 0);
+}
+
+static bool is_worse(const struct trace *trace, const struct file *winner, const struct file *own)
+{
+    long major = cuda_major_of(trace, winner), own_major = cuda_major_of(trace, own);
     return files_compare_versions(winner, own) < 0 ||
-           library_is_other_major(winner->soname, own->soname);
+           library_is_other_major(winner->soname, own->soname) ||
+           (major > 0 && own_major > 0 && major != own_major);
 }
 
 /* It loaded, but is older than the copy that it displaced, or of another major. */
@@ -100,7 +115,7 @@ static void report_displacement(const struct trace *trace, finding_list *finding
 {
     const struct file *winner = trace_file(trace, load->path);
     const struct file *own = trace_file(trace, load->own_copy->path);
-    if (!winner || !own || !is_worse(winner, own) || family_is_mixed(trace, load))
+    if (!winner || !own || !is_worse(trace, winner, own) || family_is_mixed(trace, load))
         return;
     struct finding *finding =
         add_finding(trace, findings, severity_for_library(trace, winner), winner->path, own->path);

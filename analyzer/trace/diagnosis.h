@@ -27,7 +27,7 @@ struct missing_library {
     const char *name;
     const char *needed_by;
     string_list copies;           /* on disk under that name, where the search did not look */
-    string_list other_versions;   /* the same library under another soname */
+    string_list other_versions;   /* the same library under another soname, the nearest first */
     struct damaged_file *skipped; /* a searched file of that name, built for another architecture */
     const char *blocked;          /* a searched path that is a broken link, or may not be read */
 };

@@ -147,6 +147,20 @@ def test_a_survey_of_majors_on_a_machine_without_a_gpu(env, diagnose):
     assert diagnose(env.python, probing("libcudart.so.91", "libcudart.so.92")).faults == []
 
 
+def test_no_cuda_at_all_is_a_note_unless_there_is_a_gpu(env, diagnose):
+    found = diagnose(env.python, probing(CUBLAS))
+    assert (found.faults, found.notes) == ([], ["library-missing"])
+    assert diagnose(env.python, probing(CUBLAS), gpu="sm_90").faults == [
+        ("library-missing", "error")
+    ]
+
+
+def test_a_framework_whose_import_error_was_caught(env, diagnose, tmp_path):
+    mkl = library(tmp_path / "build" / "libmkl_core.so.92")
+    core = library(env.site / "torch" / "lib" / "libtorch_global_deps.so", links=[mkl])
+    assert diagnose(env.python, probing(core)).faults == [("library-missing", "warning")]
+
+
 def test_a_codec_that_failed_is_not_blamed_for_another_error(env, diagnose, tmp_path):
     core = library(env.site / "vision" / "_C.so")
     codec = library(core.with_name("image.so"), links=[library(tmp_path / "b" / "libavif.so.96")])
@@ -154,4 +168,5 @@ def test_a_codec_that_failed_is_not_blamed_for_another_error(env, diagnose, tmp_
     other = "raise RuntimeError('Could not load the vision model')"
     its_own = "raise AttributeError(\"'_OpNamespace' 'image' object has no attribute 'decode'\")"
     assert diagnose(env.python, start + other).faults == []
+    assert diagnose(env.python, start + "raise SystemExit('no data')").faults == []
     assert diagnose(env.python, start + its_own).faults == [("library-missing", "error")]

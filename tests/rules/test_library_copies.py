@@ -70,6 +70,20 @@ def test_a_plain_name_reaches_another_major(env, diagnose, tmp_path):
     assert found.faults == [("library-shadowed", "warning")]
 
 
+def test_a_build_for_another_cuda_under_the_same_soname(env, other_env, diagnose):
+    own = install(env, "nvidia-nccl-cu12", "92.21", "libnccl.so.92")
+    stranger = install(other_env, "nvidia-nccl-cu13", "92.28", own.name)
+    user = library(env.site / "libuser.so", links=[own], flags=[runpath(own)])
+    found = diagnose(env.python, loading(user), {"LD_LIBRARY_PATH": stranger.parent})
+    assert found.faults == [("library-shadowed", "warning")]
+
+
+def test_a_program_may_bring_an_older_copy_of_its_own(env, other_env, diagnose):
+    install_jitlink(env, 4)
+    cusparse = install_cusparse(other_env, install_jitlink(other_env, 1), needs=OLD)
+    assert diagnose(env.python, loading(cusparse)).findings == []
+
+
 @pytest.mark.parametrize(
     ("requires", "request_"),
     [([], "nvidia-nvjitlink-cu12>=92.4,<93"), (["nvidia-nvjitlink-cu12==92.4.5"], None)],

@@ -115,14 +115,42 @@ def test_two_claims_on_the_same_bytes_are_harmless(env, diagnose):
     assert diagnose(env.python, loading(curand)).findings == []
 
 
-def test_a_symbol_from_nowhere(env, diagnose, tmp_path):
-    runtime = install(env, "nvidia-cuda-runtime-cu12", "92.4", "libcudart.so.92", has=["cudaFree"])
-    contents = {"needs": ["iJIT_NotifyEvent"], "links": [runtime], "flags": [runpath(runtime)]}
+@pytest.mark.parametrize("dependency", ["libcudart.so.92", "libmkl_core.so.92"])
+def test_a_symbol_from_nowhere(env, diagnose, tmp_path, dependency):
+    other = library(tmp_path / dependency, has=["unrelated"])
+    contents = {"needs": ["iJIT_NotifyEvent"], "links": [other], "flags": [runpath(other)]}
     plugin = library(tmp_path / "plugin.so", **contents)
     found = diagnose(env.python, loading(plugin))
-    assert found.faults == [("load-failed", "error")]
-    assert "plugin.so" in found.title and "MKL" in found.fix
+    assert found.faults == [("load-failed", "error")] and "plugin.so" in found.title
+    assert ("mkl<2024.1" in found.fix) == ("mkl" in dependency)
     assert diagnose(env.python, probing(plugin)).findings == []
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-audit"]])
+@pytest.mark.parametrize(
+    "before",
+    [
+        "os.chdir('sub')",
+        "os.rename('sub/plugin.so', 'plugin.so'); atexit.register(os.remove, 'plugin.so')",
+    ],
+)
+def test_a_file_that_the_model_cannot_see_is_not_called_missing(
+    env, diagnose, tmp_path, before, flags
+):
+    library(tmp_path / "sub" / "plugin.so", needs=["absent"])
+    found = diagnose(
+        env.python, f"import atexit, os\n{before}\n" + loading("./plugin.so"), flags=flags
+    )
+    assert found.faults == [("load-failed", "error")] and "undefined symbol: absent" in found.text
+
+
+def test_the_gpu_build_is_kept_over_its_cpu_twin(env, diagnose):
+    shared = env.site / "onnxruntime" / "libonnxruntime.so"
+    env.record("onnxruntime-gpu", "1.22.0", [library(shared, has=["cpu", "gpu"])])
+    env.record("onnxruntime", "1.22.0", [library(shared, has=["cpu"])])
+    found = diagnose(env.python, loading(shared), gpu="sm_90")
+    assert found.faults == [("library-overwritten", "error")]
+    assert [words[-1] for words in found.fix_words] == ["onnxruntime", "onnxruntime-gpu==1.22.0"]
 
 
 def test_an_error_that_only_the_loader_knows(env, diagnose, tmp_path):

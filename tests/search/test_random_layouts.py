@@ -3,11 +3,10 @@
 import os
 import re
 
-
 import pytest
+
 from search import ld_debug
 from search.layouts import FOLDERS, Layout
-
 from support.harness import read_trace, record, run
 
 SEEDS = range(int(os.environ.get("CUDATRACE_LAYOUTS", 500)))

@@ -56,6 +56,15 @@ static struct damaged_file *describe_damage(const struct inquiry *inquiry,
     return damaged;
 }
 
+/* The user chose it, where the machine merely has the others. */
+static bool is_near(const struct image *image, const struct rival *copy)
+{
+    list_each (place, &image->library_path)
+        if (text_equal(place->normalized, path_parent(copy->found_as)))
+            return true;
+    return copy->place == PLACE_ENVIRONMENT;
+}
+
 static void add_copies(struct inquiry *inquiry, const struct link_fault *fault,
                        struct missing_library *missing)
 {
@@ -65,10 +74,15 @@ static void add_copies(struct inquiry *inquiry, const struct link_fault *fault,
     list_each (copy, &copies)
         list_push(&missing->copies, describe_file(trace, copy)->path);
     rival_list relatives = copies_of_library(trace, history->process->id, path_name(fault->name));
+    string_list distant = {0};
     list_each (relative, &relatives)
         if (!strings_contain(&missing->copies, relative->path) &&
             !search_passes_over(inquiry->image, image_binary(inquiry->image, relative->path)))
-            list_push(&missing->other_versions, relative->path);
+            strings_push_unique(is_near(inquiry->image, relative) ? &missing->other_versions
+                                                                  : &distant,
+                                relative->path);
+    list_each (path, &distant)
+        list_push(&missing->other_versions, path);
 }
 
 static void add_missing_library(struct inquiry *inquiry, const struct link_fault *fault)
@@ -164,12 +178,29 @@ static struct load_diagnosis *conclude(struct inquiry *inquiry)
     return diagnosis;
 }
 
+/* The model sees the disk as it is now, and the directory that the process started in. */
+static bool contradicts_the_run(const struct image *image, const struct linking *linking,
+                                const struct load *load)
+{
+    const struct link_fault *first = list_first(&linking->faults);
+    if (first && load->identity.inode && load->path && !image_binary(image, load->path)->inode)
+        return true;
+    if (!first || !load->error)
+        return false;
+    bool says_absent = text_matches_any(load->error, "*cannot?open?shared* *wrong?ELF?class*");
+    list_each (fault, &linking->faults)
+        if (text_contains(load->error, path_name(fault->name)) &&
+            (fault->search.found || says_absent))
+            return false;
+    return true;
+}
+
 struct load_diagnosis *failure_of_dlopen(const struct history *history, struct image *image,
                                          const struct load *load)
 {
     struct object *requester = history_requester(image, load);
     struct inquiry inquiry = {
-        .subject = {history, load, STAGE_DLOPEN},
+        .subject = {.history = history, .failed = load, .stage = STAGE_DLOPEN},
         .image = image,
         .first_new = image->objects.count,
         .error = load->error,
@@ -178,6 +209,8 @@ struct load_diagnosis *failure_of_dlopen(const struct history *history, struct i
     const char *name = load->opened && strchr(load->name, '/') ? load->opened : load->name;
     if (image->loader->is_glibc)
         inquiry.linking = link_dlopen(image, requester ? requester : image->program, name);
+    if (contradicts_the_run(image, &inquiry.linking, load))
+        inquiry.linking = (struct linking){0};
     struct load_diagnosis *diagnosis = conclude(&inquiry);
     image_remove_from(image, inquiry.first_new);
     return diagnosis;

@@ -1,5 +1,6 @@
 #include "facts/search/remedies.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "facts/search/needs.h"
 #include "facts/search/reach.h"
@@ -102,6 +103,11 @@ struct replay *remedies_prefer(const struct history *history, const struct objec
 {
     struct trial_subject subject = {.history = history};
     struct replay_goal goal = {needs_name_of(object), object->binary, wanted};
+    /* Who asks for a plain name goes on to try the one with a version. */
+    if (!library_name_version(goal.name) && !text_equal(path_name(wanted), goal.name)) {
+        subject.dispensable = goal.name;
+        return replay_dropping(&subject, goal);
+    }
     struct replay *replay = replay_dropping(&subject, goal);
     replay = replay ? replay : replay_adding(&subject, goal);
     return replay ? replay : replay_preloading(&subject, goal);

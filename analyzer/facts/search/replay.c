@@ -5,9 +5,11 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "facts/copies.h"
 #include "facts/describe.h"
 #include "facts/search/reach.h"
 #include "facts/search/startup_files.h"
+#include "trace/components.h"
 
 enum {
     MOST_ROUNDS = 16
@@ -54,8 +56,9 @@ static struct trial try_replay(const struct trial_subject *subject, struct repla
     const struct object *winner = image_find(trial.image, goal.name);
     const struct binary *copy = winner ? winner->binary : NULL;
     replay->path = copy ? copy->path : NULL;
-    replay->resolves = trial.resolves && (!copy || copy != goal.before) &&
-                       (!goal.wanted || copy == image_binary(trial.image, goal.wanted));
+    bool is_wanted = !goal.wanted || copy == image_binary(trial.image, goal.wanted);
+    replay->resolves = trial.resolves && (copy ? copy != goal.before && is_wanted
+                                               : is_wanted || subject->dispensable);
     return trial;
 }
 
@@ -126,19 +129,45 @@ static bool add_folder_of(struct replay *replay, const char *copy)
     return true;
 }
 
+static const char *copy_in_environment(const struct history *history, const char *name)
+{
+    rival_list copies = copies_named(history->model->trace, history->process->id, name);
+    list_each (copy, &copies)
+        if (copy->place == PLACE_ENVIRONMENT)
+            return copy->found_as;
+    return NULL;
+}
+
+/* The system may answer for some of the CUDA libraries, and mix its release with the wheels'. */
+static bool add_folders_of_companions(const struct history *history, const struct trial *trial,
+                                      struct replay *replay)
+{
+    bool has_grown = false;
+    list_each (object, &trial->subject_objects) {
+        enum component_kind kind = component_kind(library_component(object->name));
+        bool is_the_systems =
+            object->found_by == FOUND_BY_LD_SO_CACHE || object->found_by == FOUND_BY_DEFAULT_PATH;
+        if (is_the_systems && kind != COMPONENT_NONE && kind != COMPONENT_DRIVER)
+            has_grown |= add_folder_of(replay, copy_in_environment(history, object->name));
+    }
+    return has_grown;
+}
+
 struct replay *replay_adding(const struct trial_subject *subject, struct replay_goal goal)
 {
-    struct replay *replay = new_replay(CHANGE_ADD_LIBRARY_PATH, goal);
+    struct replay *replay = new_replay(CHANGE_ADD_LIBRARY_PATH, goal), best = *replay;
     bool has_grown = add_folder_of(replay, goal.wanted);
     for (int round = 0; has_grown && round < MOST_ROUNDS; round++) {
         struct trial trial = try_replay(subject, goal, replay);
-        has_grown = false;
+        best = replay->resolves ? *replay : best;
+        has_grown = replay->resolves && add_folders_of_companions(subject->history, &trial, replay);
         list_each (fault, &trial.faults) {
             string_list copies =
                 reach_copies(subject->history, trial.image, fault->requester, fault->name);
             has_grown |= add_folder_of(replay, list_first(&copies));
         }
     }
+    *replay = best;
     return finish(subject, replay);
 }
 

@@ -102,31 +102,29 @@ static void judge_rivals(const struct contest *contest)
     }
 }
 
-static const struct rival *rival_named_by_tag(const struct contest *contest)
+static bool is_at_home(const struct contest *contest)
 {
-    list_each (rival, &contest->file->rivals)
-        if (rival->tag_owner && rival->loss != LOST_ALSO_LOADED)
-            return rival;
-    return NULL;
+    const struct file *file = contest->file;
+    const struct environment *home =
+        trace_environment(contest->image->model->trace, file->environment);
+    return home && home->used && !library_is_other_major(contest->name, file->soname);
 }
 
-/* The copy in the interpreter's environment, or else the one that an RPATH or RUNPATH names. */
+/* The copy that an RPATH or RUNPATH names, or else the one in the interpreter's environment. A
+ * winner that was itself singled out, by a tag or by its path, is a stranger only to others. */
 static const struct rival *own_rival(const struct contest *contest)
 {
-    const struct object *winner = contest->winner;
-    const struct file *requester = winner->requester ? trace_file(contest->image->model->trace,
-                                                                  winner->requester->binary->path)
-                                                     : NULL;
-    bool is_at_home = contest->file->environment && requester &&
-                      !library_is_other_major(contest->name, contest->file->soname) &&
-                      text_equal(contest->file->environment, requester->environment);
-    if (is_at_home && winner->tag_owner)
+    bool was_chosen = contest->winner->tag_owner || contest->winner->found_by == FOUND_BY_PATH;
+    if (was_chosen && is_at_home(contest))
         return NULL;
-    const struct rival *named = rival_named_by_tag(contest);
-    if (named && !(winner->tag_owner && named->loss == LOST_SEARCHED_LATER))
-        return named;
     list_each (rival, &contest->file->rivals)
-        if (!is_at_home && rival->place == PLACE_ENVIRONMENT && rival->loss != LOST_ALSO_LOADED &&
+        if (rival->tag_owner && rival->loss != LOST_ALSO_LOADED &&
+            (!was_chosen || find_copy(&contest->wanted, rival->path)))
+            return rival;
+    if (was_chosen || is_at_home(contest))
+        return NULL;
+    list_each (rival, &contest->file->rivals)
+        if (rival->place == PLACE_ENVIRONMENT && rival->loss != LOST_ALSO_LOADED &&
             text_equal(path_name(rival->found_as), contest->name))
             return rival;
     return NULL;
@@ -169,11 +167,10 @@ static void find_own_copy(const struct history *history, const struct contest *c
     if (!map_has(conclusions, key)) {
         const char *wanted = path_normalize(own->found_as);
         struct replay *replay = remedies_prefer(history, contest->winner, wanted);
-        if (!replay) {
-            replay = NEW(struct replay);
-            *replay = (struct replay){
-                .name = contest->name, .before = contest->file->path, .path = own->path};
-        }
+        replay = replay ? replay : NEW(struct replay);
+        replay->name = contest->name;
+        replay->before = contest->file->path;
+        replay->path = own->path;
         map_put(conclusions, key, replay);
     }
     contest->winner->load->own_copy = map_get(conclusions, key);

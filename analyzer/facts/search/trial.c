@@ -7,10 +7,10 @@
 #include "trace/components.h"
 
 struct rerun {
+    const struct trial_subject *subject;
     struct trial trial;
     binary_list originals;
     struct map original_paths;
-    object_list must_link; /* every need of these has to be met */
     bool lacks_driver;
 };
 
@@ -20,7 +20,7 @@ static void add_faults(struct rerun *rerun, const struct linking *linking)
     list_each (fault, &linking->faults) {
         if (component_kind(library_component(fault->name)) == COMPONENT_DRIVER)
             rerun->lacks_driver = true;
-        else
+        else if (!text_equal(fault->name, rerun->subject->dispensable))
             list_push(&rerun->trial.faults, fault);
     }
 }
@@ -47,8 +47,9 @@ static bool is_worth_repeating(const struct image *image, const struct load *loa
            !image_binary(image, load->path)->error;
 }
 
-static void repeat_requests(struct rerun *rerun, const struct trial_subject *subject)
+static void repeat_requests(struct rerun *rerun)
 {
+    const struct trial_subject *subject = rerun->subject;
     struct image *image = rerun->trial.image;
     struct linking linking = link_program(image);
     add_faults(rerun, &linking);
@@ -61,10 +62,10 @@ static void repeat_requests(struct rerun *rerun, const struct trial_subject *sub
         linking = repeat_dlopen(image, load);
         add_faults(rerun, &linking);
         if (is_target)
-            rerun->must_link = linking.added;
+            rerun->trial.subject_objects = linking.added;
     }
     if (subject->stage != STAGE_DLOPEN)
-        rerun->must_link = image->objects;
+        rerun->trial.subject_objects = image->objects;
 }
 
 static bool is_new(const struct rerun *rerun, const struct object *object)
@@ -108,14 +109,16 @@ static bool needs_are_met(const struct rerun *rerun)
     if (symbols_find_missing_versions(image, &image->objects).count)
         return false;
     object_list affected = affected_objects(rerun);
-    return rerun->lacks_driver || (!symbols_find_missing(image, &rerun->must_link).count &&
-                                   !loses_a_symbol(rerun, &affected));
+    return rerun->lacks_driver ||
+           (!symbols_find_missing(image, &rerun->trial.subject_objects).count &&
+            !loses_a_symbol(rerun, &affected));
 }
 
 struct trial trial_run(const struct trial_subject *subject, struct image_settings settings)
 {
-    struct rerun rerun = {.trial.image = image_create(subject->history->model, settings)};
-    repeat_requests(&rerun, subject);
+    struct rerun rerun = {.subject = subject,
+                          .trial.image = image_create(subject->history->model, settings)};
+    repeat_requests(&rerun);
     rerun.trial.resolves = !rerun.trial.faults.count && needs_are_met(&rerun);
     return rerun.trial;
 }
