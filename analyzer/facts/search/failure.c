@@ -100,12 +100,17 @@ static void add_missing_library(struct inquiry *inquiry, const struct link_fault
     list_push(&inquiry->diagnosis->missing_libraries, missing);
 }
 
+/* A search passes over a file for another architecture, but a path leaves no choice. */
+static const struct candidate *refused_file(const struct link_fault *fault)
+{
+    const struct search *search = &fault->search;
+    return !search->found && strchr(fault->name, '/') ? search->skipped : search->found;
+}
+
 static void add_faults(struct inquiry *inquiry)
 {
     list_each (fault, &inquiry->linking.faults) {
-        const struct candidate *file = fault->search.found;
-        if (!file && strchr(fault->name, '/'))
-            file = fault->search.skipped;
+        const struct candidate *file = refused_file(fault);
         describe_file(inquiry->image->model->trace, fault->requester->binary->path);
         if (file)
             list_push(&inquiry->diagnosis->damaged_files,
@@ -140,10 +145,10 @@ static void add_missing_symbols(const struct inquiry *inquiry, unmet_need_list *
 
 static const char *fault_message(const struct inquiry *inquiry, const struct link_fault *fault)
 {
-    const struct damaged_file *damaged = list_first(&inquiry->diagnosis->damaged_files);
-    const struct missing_library *missing = list_first(&inquiry->diagnosis->missing_libraries);
-    if (damaged && (!missing || missing->name != fault->name))
-        return text_format("%s: %s", damaged->path, damage_messages[damaged->damage]);
+    const struct candidate *file = refused_file(fault);
+    enum damage damage;
+    if (file && link_finds_damage(inquiry->image, file->binary, &damage))
+        return text_format("%s: %s", file->path, damage_messages[damage]);
     return text_format("%s: cannot open shared object file", fault->name);
 }
 
