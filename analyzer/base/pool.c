@@ -46,6 +46,11 @@ struct pool *pool_create(void)
     return allocate_or_die(sizeof(struct pool), 0, 0);
 }
 
+struct pool *pool_current(void)
+{
+    return current;
+}
+
 struct pool *pool_use(struct pool *pool)
 {
     struct pool *previous = current;

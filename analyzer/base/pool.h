@@ -12,6 +12,7 @@ __attribute__((malloc, returns_nonnull)) void *pool_alloc_array(size_t count, si
 #define NEW(type) ((type *)pool_alloc(sizeof(type)))
 
 struct pool *pool_create(void);
+struct pool *pool_current(void);
 
 /* Makes `pool` current, and returns the one that was. A cache in a static variable would outlive
  * such a pool, so keep caches in the object that they describe. */

@@ -104,10 +104,9 @@ static void add_rivals(struct section *section, const struct trace *trace,
             ->tone = TONE_QUIET;
     }
     const struct replay *replay = library->load->own_copy;
-    if (!replay || !replay->path || !replay->entries.count)
+    if (!replay || !replay->path || !replay->entries.count || replay->change == CHANGE_ADD_PRELOAD)
         return;
-    bool drops =
-        replay->change == CHANGE_DROP_LIBRARY_PATH || replay->change == CHANGE_DROP_PRELOAD;
+    bool drops = replay->change != CHANGE_ADD_LIBRARY_PATH;
     section_add_row(section, "What if", "%s %s in %s, %s would load (inferred).",
                     drops ? "Without" : "With", phrase_list(&replay->entries, SIZE_MAX),
                     replay_variable(replay), replay->path);

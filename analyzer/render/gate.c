@@ -51,7 +51,7 @@ static struct check *add_check(struct gate *gate, struct check check)
 struct gate *gate_create(const struct gate_terms *terms, struct output *output)
 {
     struct gate *gate = NEW(struct gate);
-    *gate = (struct gate){.terms = terms, .output = output, .pool = pool_create()};
+    *gate = (struct gate){.terms = terms, .output = output, .pool = pool_current()};
     list_each (requirement, &terms->requirements)
         add_check(gate, (struct check){.name = requirement->text,
                                        .required = requirement_wording(requirement),

@@ -17,7 +17,7 @@ enum {
 struct job *job_create(void)
 {
     struct job *job = NEW(struct job);
-    job->pool = pool_create();
+    job->pool = pool_current();
     return job;
 }
 

@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "trace/components.h"
 
-#define DRIVER_COMPONENT "cuda"
-
 static const struct file *file_or_bare(const struct trace *trace, const char *path)
 {
     struct file *file = trace_file(trace, path);

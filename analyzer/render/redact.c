@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
@@ -76,7 +77,7 @@ static void add_identity(struct redaction *redaction, const char *user, const ch
 struct redaction *redaction_create(void)
 {
     struct redaction *redaction = NEW(struct redaction);
-    redaction->pool = pool_create();
+    redaction->pool = pool_current();
     struct map public_words = secrets_public_words(&(struct trace){0});
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, HOST_NAME_MAX);
@@ -176,14 +177,23 @@ static enum reach reach_of_value(const char *value)
     return REACH_ANYWHERE;
 }
 
-/* What the program said turns up inside findings, so it is replaced there as a whole. */
+static void add_phrase(struct redaction *redaction, const char *phrase)
+{
+    const char *masked = replace_secrets(redaction, phrase, true);
+    if (!text_equal(masked, redaction_apply(redaction, phrase)))
+        add_secret(redaction, phrase, masked, REACH_WORD);
+}
+
+/* What the program said turns up inside findings, whole or in part. So a short value in it is
+ * known by its line, and by the word next to it. */
 static void add_program_text(struct redaction *redaction, const char *text)
 {
     string_list lines = text_lines(text);
     list_each (line, &lines) {
-        const char *masked = replace_secrets(redaction, line, true);
-        if (!text_equal(masked, redaction_apply(redaction, line)))
-            add_secret(redaction, line, masked, REACH_WORD);
+        string_list words = text_words(line, " ");
+        for (size_t index = 1; index < words.count; index++)
+            add_phrase(redaction, text_format("%s %s", words.items[index - 1], words.items[index]));
+        add_phrase(redaction, line);
     }
 }
 
@@ -191,13 +201,19 @@ void redaction_learn(struct redaction *redaction, const struct trace *trace)
 {
     struct map public_words = secrets_public_words(trace);
     add_identity(redaction, trace->run.user, trace->run.host, trace->run.home, &public_words);
+    struct map requests = {0};
+    list_each (load, &trace->loads)
+        if (load->name)
+            map_add(&requests, load->name);
     string_list values = secrets_in_arguments(trace);
     list_each (value, &values) {
         bool says_something = false;
         for (const char *at = value; *at; at++)
             says_something |= is_word_character(*at);
         if (says_something && !secrets_is_public(&public_words, value))
-            add_secret(redaction, value, REDACTED, reach_of_value(value));
+            add_secret(
+                redaction, value, REDACTED,
+                MAX(reach_of_value(value), map_has(&requests, value) ? REACH_WORD : REACH_ECHO));
     }
     list_each (python, &trace->pythons)
         if (python->exception)

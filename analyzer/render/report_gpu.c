@@ -1,4 +1,4 @@
-/* The driver and the GPUs, and the code that was loaded for them. */
+/* The code that was loaded for the GPU, folded by library. */
 #include "base/buffer.h"
 #include "base/path.h"
 #include "base/pool.h"
@@ -8,108 +8,19 @@
 #include "render/wording.h"
 
 enum {
-    MOST_NAMED = 3,
     MOST_BRIEF_OWNERS = 6,
+    MOST_BRIEF_COMPILERS = 3,
 };
 
-static const char *const driver_kind_words[] = {
-    [DRIVER_UNKNOWN] = "",
-    [DRIVER_REAL] = "",
-    [DRIVER_STUB] = " (a stub, only for linking)",
-    [DRIVER_COMPAT] = " (a forward-compatibility copy)",
-    [DRIVER_WSL] = " (from Windows)",
+/* The modules of one owner that fared alike. */
+struct tally {
+    const struct gpu_module *first;
+    size_t count;
+    int64_t duration_ns;
+    struct map processes;
+    size_t process_count;
 };
-
-static const char *describe_driver(const struct driver *driver)
-{
-    struct buffer text = {0};
-    buffer_format(&text, "%s%s", text_or(driver->version, text_or(driver->path, "unknown")),
-                  driver_kind_words[driver->kind]);
-    if (driver->cuda_version)
-        buffer_format(&text, ", runs CUDA up to %s%s", driver->cuda_version,
-                      driver->kind == DRIVER_REAL ? " (the figure that nvidia-smi shows)" : "");
-    if (driver->kernel_version && !text_equal(driver->kernel_version, driver->version))
-        buffer_format(&text, "; kernel module %s", driver->kernel_version);
-    if (driver->init_result.known && driver->init_result.value == RESULT_SUCCESS)
-        buffer_add(&text, "; cuInit succeeded");
-    else if (driver->init_result.known)
-        buffer_format(&text, "; cuInit returned %s", driver_result_text(driver->init_result.value));
-    return buffer_text(&text);
-}
-
-static const char *describe_no_driver(const struct report *report)
-{
-    list_each (library, &report->cuda)
-        if (text_equal(library->file->component, "cuda"))
-            return text_or(library->file->version, library->file->path);
-    const struct gpu_host *host = report->trace->gpu_host;
-    if (host && host->kernel_version)
-        return text_format("not loaded; the kernel module is %s", host->kernel_version);
-    return host && !gpu_host_has_gpu(host) ? "not loaded; this machine shows no NVIDIA GPU"
-                                           : "not loaded";
-}
-
-static const char *describe_gpus(const gpu_list *gpus)
-{
-    string_list all = {0}, models = {0}, counted = {0};
-    list_each (gpu, gpus) {
-        const char *name = text_or(gpu->name, "a GPU");
-        list_push(&all, gpu->arch ? text_format("%s (%s)", name, gpu->arch) : name);
-        strings_push_unique(&models, list_last(&all));
-    }
-    list_each (model, &models) {
-        size_t count = 0;
-        list_each (one, &all)
-            count += text_equal(one, model);
-        list_push(&counted, count > 1 ? text_format("%zu x %s", count, model) : model);
-    }
-    return phrase_list(&counted, MOST_NAMED);
-}
-
-static const char *describe_runtimes(const struct report *report)
-{
-    string_list versions = {0};
-    const struct library *runtime = report->runtime;
-    if (runtime)
-        list_push(&versions, text_or(runtime->file->version, "unknown version"));
-    file_list holders = libraries_with_static_runtime(report->trace, &report->libraries);
-    list_each (file, &holders)
-        if (!runtime)
-            strings_push_unique(&versions, text_or(file->static_cudart_version, "unknown version"));
-    if (!versions.count)
-        return "no shared copy loaded";
-    return text_format("%s, %s", phrase_list(&versions, MOST_NAMED),
-                       runtime ? "the CUDA that the program loaded" : "linked statically");
-}
-
-static const char *describe_toolkits(const toolkit_list *toolkits)
-{
-    string_list names = {0};
-    list_each (toolkit, toolkits)
-        if (toolkit->nvcc)
-            list_push(&names, text_format("%s in %s", text_or(toolkit->version, "unknown version"),
-                                          toolkit->root));
-    if (!names.count)
-        return "no nvcc found; it is needed only to compile";
-    return text_format("%s; nvcc matters only when you compile", phrase_list(&names, MOST_NAMED));
-}
-
-void report_add_layers(struct report *report)
-{
-    const struct trace *trace = report->trace;
-    file_list holders = libraries_with_static_runtime(trace, &report->libraries);
-    if (!report->cuda.count && !holders.count && !trace->driver)
-        return;
-    struct section *section = document_add_section(&report->document, NULL);
-    section_add_row(section, "Driver", "%s",
-                    trace->driver ? describe_driver(trace->driver) : describe_no_driver(report));
-    list_each (driver, &trace->other_drivers)
-        section_add_row(section, "", "also %s", describe_driver(driver))->priority = PRIORITY_LOW;
-    section_add_row(section, "Runtime", "%s", describe_runtimes(report));
-    section_add_row(section, "Toolkit", "%s", describe_toolkits(&trace->toolkits));
-    if (trace->gpus.count && !trace->gpu_modules.count)
-        section_add_row(section, "GPU", "%s", describe_gpus(&trace->gpus));
-}
+typedef LIST(struct tally) tally_list;
 
 /* What matters most to a reader comes first. */
 static int importance(const struct gpu_module *module)
@@ -122,9 +33,10 @@ static int importance(const struct gpu_module *module)
     return module->made_at_run_time && module->outcome != OUTCOME_FAILED && value > 2 ? 2 : value;
 }
 
-static int compare_modules(const void *left, const void *right)
+static int compare_tallies(const void *left, const void *right)
 {
-    return importance(right) - importance(left);
+    const struct tally *first = left, *second = right;
+    return importance(second->first) - importance(first->first);
 }
 
 static const char *describe_outcome(const struct gpu_module *module)
@@ -145,41 +57,46 @@ static const char *describe_outcome(const struct gpu_module *module)
     case OUTCOME_UNUSED:
         break;
     }
-    return "loaded, never used";
+    return module->observed ? "loaded, never used" : "not used";
 }
 
-/* One module for each owner and outcome, with the counts and times summed. */
-static gpu_module_list fold_modules(const gpu_module_list *modules, bool observed)
+static tally_list fold_modules(const gpu_module_list *modules, bool observed)
 {
-    gpu_module_list folded = {0};
+    tally_list tallies = {0};
     struct map by_key = {0};
     list_each (module, modules) {
         if (module->observed != observed)
             continue;
         const char *key = text_format("%d %s\n%s", module->made_at_run_time,
                                       describe_outcome(module), text_or(module->owner, ""));
-        struct gpu_module *sum = map_get(&by_key, key);
-        if (!sum) {
-            sum = NEW(struct gpu_module);
-            *sum = *module;
-            map_put(&by_key, key, sum);
-            list_push(&folded, sum);
-        } else {
-            sum->count += module->count;
-            sum->duration_ns += module->duration_ns;
+        struct tally *tally = map_get(&by_key, key);
+        if (!tally) {
+            tally = NEW(struct tally);
+            tally->first = module;
+            map_put(&by_key, key, tally);
+            list_push(&tallies, tally);
         }
+        tally->count += module->count > 0 ? (size_t)module->count : 1;
+        if (__builtin_add_overflow(tally->duration_ns, module->duration_ns, &tally->duration_ns))
+            tally->duration_ns = INT64_MAX;
+        tally->process_count += map_add(&tally->processes, text_format("%d", module->process));
     }
-    list_sort(&folded, compare_modules);
-    return folded;
+    list_sort(&tallies, compare_tallies);
+    return tallies;
 }
 
-static void add_module(struct section *section, const struct gpu_module *module)
+static void add_tally(struct section *section, const struct tally *tally,
+                      const struct jit_cache *cache)
 {
+    const struct gpu_module *module = tally->first;
     struct buffer text = {0};
-    buffer_format(&text, "%s: %s", describe_outcome(module),
-                  phrase_count(module->count > 0 ? (size_t)module->count : 1, "module"));
-    if (module->outcome == OUTCOME_JIT && module->duration_ns > 0)
-        buffer_format(&text, ", %s", phrase_duration(module->duration_ns));
+    buffer_format(&text, "%s: %s", describe_outcome(module), phrase_count(tally->count, "module"));
+    if (module->outcome == OUTCOME_JIT && tally->duration_ns > 0)
+        buffer_format(&text, ", %s", phrase_duration(tally->duration_ns));
+    if (tally->process_count > 1)
+        buffer_format(&text, ", summed over %zu processes", tally->process_count);
+    if (module->outcome == OUTCOME_JIT && cache && (cache->disabled || !cache->writable))
+        buffer_add(&text, ", not cached");
     if (module->made_at_run_time)
         buffer_add(&text, ", made at run time");
     struct block *row = section_add_row(section, text_or(path_name(module->owner), "unknown owner"),
@@ -195,9 +112,9 @@ static void add_module(struct section *section, const struct gpu_module *module)
 static void add_modules(struct report *report, bool observed, const char *title)
 {
     struct section *section = document_add_section(&report->document, title);
-    gpu_module_list modules = fold_modules(&report->trace->gpu_modules, observed);
-    list_each (module, &modules)
-        add_module(section, module);
+    tally_list tallies = fold_modules(&report->trace->gpu_modules, observed);
+    list_each (tally, &tallies)
+        add_tally(section, tally, report->trace->jit_cache);
 }
 
 static void add_compilers(struct report *report)
@@ -216,14 +133,14 @@ static void add_compilers(struct report *report)
             buffer_format(&text, ", failed with code %lld", (long long)compiler->result.value);
         const char *kind = text_or(enum_name(&compiler_kind_names, compiler->kind), "compiler");
         section_add_row(section, kind, "%s", buffer_text(&text))->priority =
-            compiler_index < MOST_NAMED ? PRIORITY_NORMAL : PRIORITY_LOW;
+            compiler_index < MOST_BRIEF_COMPILERS ? PRIORITY_NORMAL : PRIORITY_LOW;
     }
 }
 
 void report_add_gpu_code(struct report *report)
 {
     const gpu_list *gpus = &report->trace->gpus;
-    const char *where = gpus->count ? text_format(" on %s", describe_gpus(gpus)) : "";
+    const char *where = gpus->count ? text_format(" on %s", wording_gpus(gpus)) : "";
     add_modules(report, true, text_format("GPU code%s", where));
     add_modules(report, false,
                 text_format("GPU code%s, predicted from its images and not observed", where));

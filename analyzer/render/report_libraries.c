@@ -17,10 +17,9 @@ enum {
 /* What the parts of one installation have in common. */
 static const char *installation_key(const struct file *file)
 {
-    bool is_driver = component_kind(file->component) == COMPONENT_DRIVER;
+    bool is_driver = text_equal(file->component, DRIVER_COMPONENT);
     return text_format("%s %s %d %d %s %s", text_or(component_family(file->component), ""),
-                       text_or(file->version, ""), file->state,
-                       is_driver && text_equal(library_label(file), "driver"),
+                       text_or(file->version, ""), file->state, is_driver,
                        text_or(file->package, ""), path_parent(file->path));
 }
 
@@ -57,7 +56,9 @@ static void add_row(const struct report *report, struct table *table, const stru
                     size_t parts)
 {
     const struct file *file = library->file;
-    const char *version = text_or(file->version, "unknown");
+    const struct driver *driver = report->trace->driver;
+    bool is_stub = driver && driver->kind == DRIVER_STUB && text_equal(driver->path, file->path);
+    const char *version = is_stub ? "stub" : text_or(file->version, "unknown");
     if (report->verbose && file->version && file->version_source)
         version = text_format("%s (%s)", version, file->version_source);
     struct table_row *row =
@@ -111,6 +112,15 @@ static bool is_aside(const struct report *report, const struct library *library)
            !library_is_private_copy(runtime->file->path);
 }
 
+/* The driver's compiler, NVML and the like say nothing new while they are of its own release. */
+static bool goes_with_driver(const struct report *report, const struct file *file)
+{
+    const struct driver *driver = report->trace->driver;
+    return !report->verbose && component_kind(file->component) == COMPONENT_DRIVER && driver &&
+           !text_equal(file->component, DRIVER_COMPONENT) && file->state == FILE_PRESENT &&
+           text_equal(file->version, driver->version);
+}
+
 static void add_private_copies(const struct report *report, struct section *section)
 {
     string_list copies = {0};
@@ -158,7 +168,9 @@ void report_add_cuda_libraries(struct report *report)
     list_each (library, &report->cuda) {
         const char *key = installation_key(library->file);
         size_t count = report->verbose ? 1 : *(size_t *)map_get(&parts, key);
-        if (!is_aside(report, library) && (map_add(&shown, key) || count < FEWEST_FOLDED))
+        if (is_aside(report, library) || goes_with_driver(report, library->file))
+            continue;
+        if (map_add(&shown, key) || count < FEWEST_FOLDED)
             add_row(report, table, library, count);
     }
     if (report->runtime)

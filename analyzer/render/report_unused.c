@@ -109,8 +109,10 @@ static const char *reason_for(const struct trace *trace, const struct unused *un
 {
     if (!unused->rival)
         return "Nothing was loaded from it.";
-    return text_format("Its %s lost: %s.", library_label(unused->winner->file),
-                       wording_loss(trace, unused->winner->load, unused->rival));
+    const char *loss = wording_loss(trace, unused->winner->load, unused->rival);
+    if (!unused->toolkit && unused->contents.count == 1)
+        return text_format("It lost: %s.", loss);
+    return text_format("Its %s lost: %s.", library_label(unused->winner->file), loss);
 }
 
 /* LD_LIBRARY_PATH beats a RUNPATH, so these are where another copy could still get in. */

@@ -7,8 +7,13 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "render/libraries.h"
+#include "render/phrases.h"
 #include "render/redact.h"
 #include "trace/components.h"
+
+enum {
+    MOST_NAMED_MODELS = 3
+};
 
 static const char *const rule_words[] = {
     [FOUND_BY_UNKNOWN] = "unknown",
@@ -151,6 +156,23 @@ const char *wording_loss(const struct trace *trace, const struct load *winner,
         break;
     }
     return "the loader found another copy";
+}
+
+const char *wording_gpus(const gpu_list *gpus)
+{
+    string_list all = {0}, models = {0}, counted = {0};
+    list_each (gpu, gpus) {
+        const char *name = text_or(gpu->name, "a GPU");
+        list_push(&all, gpu->arch ? text_format("%s (%s)", name, gpu->arch) : name);
+        strings_push_unique(&models, list_last(&all));
+    }
+    list_each (model, &models) {
+        size_t count = 0;
+        list_each (one, &all)
+            count += text_equal(one, model);
+        list_push(&counted, count > 1 ? text_format("%zu x %s", count, model) : model);
+    }
+    return phrase_list(&counted, MOST_NAMED_MODELS);
 }
 
 const char *wording_exit(const struct run *run)

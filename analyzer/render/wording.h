@@ -31,6 +31,9 @@ const char *wording_failure(const struct load *load);
 const char *wording_loss(const struct trace *trace, const struct load *winner,
                          const struct rival *rival);
 
+/* "8 x NVIDIA H100 (sm_90)". */
+const char *wording_gpus(const gpu_list *gpus);
+
 /* "exit status 1", "killed by SIGSEGV"; NULL when the end was not seen. */
 const char *wording_exit(const struct run *run);
 

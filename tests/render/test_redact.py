@@ -78,6 +78,18 @@ def test_option_names_stay_and_short_values_go_where_they_are_echoed(trace):
     assert result["exception"]["message"] == "pin <redacted> is wrong for <redacted>"
 
 
+def test_a_short_value_goes_from_a_message_that_is_quoted_in_part(trace, shown):
+    sketch = torch_run(command=["python", "4711"])
+    sketch.fail("RuntimeError", "CUDA refused the pin 4711 today. Try another.")
+    sketch.add("gaps", detail="it said: refused the pin 4711")
+    assert "4711" not in shown("report", "--redact", sketch.write(trace)).replace(str(trace), "")
+
+
+def test_a_short_value_goes_where_it_was_the_name_of_a_library(project, trace, shown):
+    text = shown("report", "--redact", "-v", project.trace(trace, "tiger"))
+    assert "<redacted>" in text.splitlines()[0] and "tiger" not in text
+
+
 def test_everyday_values_mangle_nothing(trace, shown):
     values = [
         "1",

@@ -145,6 +145,25 @@ def test_gpu_code_is_folded_by_library_and_predictions_stand_apart(trace, shown)
     assert line_with(predicted, "libblas.so") == "libblas.so SASS sm_90: 1 module"
 
 
+def test_jit_time_says_when_it_is_a_sum_and_when_it_will_be_paid_again(trace, shown):
+    sketch = torch_run()
+    for process in (1, 2):
+        sketch.gpu_code("/x/libops.so", "jit", "compute_89", process=process, duration_ns=10**8)
+    sketch.add("jit_cache", disabled=True)
+    row = line_with(shown("report", sketch.write(trace)), "libops.so")
+    assert row.endswith("200 ms, summed over 2 processes, not cached")
+
+
+def test_a_part_of_the_driver_gets_a_row_only_when_it_is_of_another_release(trace, shown):
+    sketch = torch_run()
+    path = sketch.cuda("cuda", "575.57", "/usr/lib")["path"]
+    sketch.add("driver", path=path, version="575.57")
+    sketch.cuda("nvidia-ptxjitcompiler", "575.57", "/usr/lib")
+    sketch.cuda("nvidia-ml", "570.86", "/usr/lib")
+    text = shown("report", sketch.write(trace))
+    assert "nvidia-ml" in text and "ptxjitcompiler" not in text
+
+
 @pytest.mark.parametrize("columns", [None, 40, 80])
 def test_a_crowded_trace_fits_one_screen(trace, shown, columns):
     sketch = torch_run()
