@@ -74,11 +74,28 @@ static bool always_runs(const struct source *source, size_t index)
         const char *line = source->lines.items[index];
         if (indent_of(line) >= indent || !*squeeze(line))
             continue;
-        if (!text_matches_any(squeeze(line), PLAIN_BLOCKS))
+        /* A line that opens no block begins the statement that this one continues. */
+        if (text_ends_with(squeeze(line), ":") && !text_matches_any(squeeze(line), PLAIN_BLOCKS))
             return false;
         indent = indent_of(line);
     }
     return true;
+}
+
+/* `if not ...:` and a body that stops the program with a failure. */
+static bool is_gate(const struct source *source, size_t index)
+{
+    const char *own = source->lines.items[index];
+    if (!text_matches(own, "*if not *"))
+        return false;
+    for (size_t next = index; next < source->lines.count; next++) {
+        const char *line = source->lines.items[next];
+        if (next > index && indent_of(line) <= indent_of(own))
+            break;
+        if (text_matches_any(squeeze(line), "raise* *:raise* *exit([!0\\)]*"))
+            return true;
+    }
+    return false;
 }
 
 static struct intent *find_intent(const struct trace *trace, const char *framework,
@@ -102,6 +119,8 @@ static void scan_line(struct trace *trace, const struct source *source, size_t i
             (find_intent(trace, phrase->framework, INTENT_PREFERS_GPU) ||
              !always_runs(source, index)))
             kind = INTENT_MENTIONS_GPU;
+        if (kind == INTENT_PREFERS_GPU && is_gate(source, index))
+            kind = INTENT_DEMANDS_GPU;
         if (find_intent(trace, phrase->framework, kind))
             continue;
         struct intent *intent = NEW(struct intent);
@@ -124,26 +143,46 @@ static void scan_file(struct trace *trace, struct map *scanned, const char *path
         scan(trace, path, disk_read(path, NULL));
 }
 
+static void scan_module(struct trace *trace, struct map *scanned, const char *directory,
+                        const char *name)
+{
+    const char *path = path_join(directory, text_replace(name, ".", "/"));
+    scan_file(trace, scanned, text_format("%s.py", path));
+    scan_file(trace, scanned, path_join(path, "__main__.py"));
+}
+
 static void scan_program(struct trace *trace, struct map *scanned, const struct process *process)
 {
     const char *previous = NULL;
     list_each (argument, &process->arguments) {
-        if (text_equal(previous, "-c")) {
-            /* Build front ends run setup.py, in their own folder, from a line of code. */
-            if (text_contains(argument, "setup.py"))
-                scan_file(trace, scanned, path_join(process->directory, "setup.py"));
-            else
-                scan(trace, NULL, argument);
-            return;
-        }
-        if (text_ends_with(argument, "/_in_process.py"))
-            argument = "setup.py";
-        if (text_ends_with(argument, ".py")) {
+        bool is_code = text_equal(previous, "-c");
+        /* pip and uv run a setup.py, in its own folder, through code of their own. */
+        if (text_ends_with(argument, "/_in_process.py") ||
+            (is_code && text_matches_any(argument, "*setup.py* *build_meta*")))
+            scan_file(trace, scanned, path_join(process->directory, "setup.py"));
+        else if (is_code)
+            scan(trace, NULL, argument);
+        else if (text_equal(previous, "-m"))
+            scan_module(trace, scanned, process->directory, argument);
+        else if (text_ends_with(argument, ".py"))
             scan_file(trace, scanned, path_join(process->directory, argument));
-            return;
+        else {
+            previous = argument;
+            continue;
         }
-        previous = argument;
+        return;
     }
+}
+
+/* The program's own modules are those beside it: the first entry of sys.path. */
+static void scan_own_modules(struct trace *trace, struct map *scanned, const struct python *python,
+                             const struct process *process)
+{
+    const char *entry = list_first(&python->search_path);
+    const char *folder = entry ? path_normalize(path_join(process->directory, entry)) : NULL;
+    list_each (module, &python->modules)
+        if (text_ends_with(module->file, ".py") && text_equal(path_parent(module->file), folder))
+            scan_file(trace, scanned, module->file);
 }
 
 static bool source_could_matter(const struct trace *trace)
@@ -161,7 +200,9 @@ void intents_gather(struct trace *trace)
     struct map scanned = {0};
     list_each (python, &trace->pythons) {
         const struct process *process = trace_process(trace, python->process);
-        if (process)
-            scan_program(trace, &scanned, process);
+        if (!process)
+            continue;
+        scan_program(trace, &scanned, process);
+        scan_own_modules(trace, &scanned, python, process);
     }
 }

@@ -1,4 +1,5 @@
 /* A framework that was built without CUDA. That is a fault only where a GPU was wanted. */
+#include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "rules/fix.h"
@@ -62,6 +63,22 @@ static bool any_framework_has_cuda(const struct trace *trace)
     return false;
 }
 
+/* The program's own check, such as `assert torch.cuda.is_available()`, has ended it. */
+static const struct python_exception *own_refusal(const struct trace *trace,
+                                                  const struct intent *intent)
+{
+    const struct python_exception *exception = outcome_exception(trace);
+    if (!exception || outcome_is_about_data(exception) ||
+        !text_equal(path_name(exception->file), path_name(text_or(intent->file, "<string>"))))
+        return NULL;
+    bool is_assertion =
+        text_starts_with(intent->phrase, "assert") && text_equal(exception->type, "AssertionError");
+    return is_assertion || outcome_exception_with(trace, "cuda") == exception ||
+                   outcome_exception_with(trace, "gpu") == exception
+               ? exception
+               : NULL;
+}
+
 static struct wish wish_for_gpu(const struct trace *trace, const char *framework)
 {
     struct wish wish = {.intent = strongest_intent(trace, framework)};
@@ -71,10 +88,8 @@ static struct wish wish_for_gpu(const struct trace *trace, const char *framework
     bool has_gpu = outcome_has_gpu(trace) && !gpu_is_turned_off(trace, framework);
     enum intent_kind kind = wish.intent ? wish.intent->kind : INTENT_MENTIONS_GPU;
     bool fell_back = has_gpu && kind != INTENT_MENTIONS_GPU;
-    /* A check of the program's own, such as `assert torch.cuda.is_available()`. */
-    if (!wish.exception && kind == INTENT_DEMANDS_GPU &&
-        text_starts_with(wish.intent->phrase, "assert"))
-        wish.exception = outcome_exception_with(trace, "AssertionError");
+    if (!wish.exception && kind != INTENT_MENTIONS_GPU)
+        wish.exception = own_refusal(trace, wish.intent);
     /* Another exception may have come before the program got as far as asking. */
     bool was_cut_short = !wish.exception && outcome_exception(trace);
     if (wish.exception || (fell_back && !was_cut_short))
@@ -96,6 +111,14 @@ static const struct package *package_beside(const struct trace *trace, const str
             text_matches_any(package->name, patterns))
             return package;
     return NULL;
+}
+
+static const struct package *overwritten_gpu_wheel(const struct trace *trace,
+                                                   const struct framework *framework)
+{
+    if (!text_equal(framework->name, "onnxruntime"))
+        return NULL;
+    return package_beside(trace, trace_package(trace, framework->package), "onnxruntime[-_]gpu");
 }
 
 static const char *torch_history(const struct trace *trace, const struct framework *torch)
@@ -134,14 +157,16 @@ static void replace_wheel(const struct trace *trace, struct finding *finding,
 static void add_fix(const struct trace *trace, struct finding *finding,
                     const struct framework *framework)
 {
-    const struct package *package = trace_package(trace, framework->package);
     if (text_equal(framework->name, "torch")) {
         finding->how = torch_history(trace, framework);
         fix_replace_torch(trace, finding, framework);
     } else if (text_equal(framework->name, "onnxruntime")) {
-        if (package_beside(trace, package, "onnxruntime[-_]gpu"))
+        const struct package *overwritten = overwritten_gpu_wheel(trace, framework);
+        if (overwritten) {
             finding->how = "onnxruntime and onnxruntime-gpu install into one folder, and the CPU "
                            "one came last.";
+            finding_concerns(finding, overwritten->record);
+        }
         replace_wheel(trace, finding, framework, "onnxruntime onnxruntime-gpu", "onnxruntime-gpu");
     } else if (text_equal(framework->name, "jax")) {
         finding->how = "A plain `pip install jax` leaves out the CUDA plugin.";
@@ -160,7 +185,7 @@ static void report(const struct trace *trace, finding_list *findings,
                     "%s is a CPU build, so it cannot use a GPU.", framework_label(framework));
     finding->saw = outcome_exception_text(wish.exception);
     finding->circumstantial = !wish.exception && !outcome_has_gpu(trace);
-    finding_because(finding, "The copy that was imported, %s, was built without CUDA.",
+    finding_because(finding, "The copy that was imported, %s, has no CUDA support.",
                     framework->directory);
     if (wish.intent && !wish.exception)
         finding_because(finding, "The program %s a GPU, going by %s (%s).",
@@ -184,6 +209,9 @@ void rule_cpu_only_framework(const struct trace *trace, finding_list *findings)
         if (!framework->imported || !framework->cpu_only)
             continue;
         struct wish wish = wish_for_gpu(trace, framework->name);
+        /* Whoever installed the GPU wheel wanted it, and the CPU wheel has overwritten it. */
+        if (wish.severity == SEVERITY_NOTE && overwritten_gpu_wheel(trace, framework))
+            wish = (struct wish){true, SEVERITY_WARNING, NULL, wish.intent};
         if (wish.is_known)
             report(trace, findings, framework, wish);
     }

@@ -15,7 +15,7 @@ static const char *const absent_operator_messages[] = {
     "Couldn't load custom C++ ops",
     "_OpNamespace",
     "name '_C' is not defined",
-    "No such operator",
+    "operator ",
 };
 
 pairing_list pairings_of(const struct trace *trace)

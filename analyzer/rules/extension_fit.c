@@ -234,8 +234,9 @@ static void check_usual_pair(const struct pairing *pairing, finding_list *findin
 {
     const struct package *package = pairing->package;
     const char *usual = releases_companion(pairing->extension->name, pairing->torch->version);
+    bool declares_range = torch_requirement_against(package, "0") != NULL;
     if (!usual || !package_is_wheel(package) || package->editable || package->source_url ||
-        torch_requirement_against(package, "0") || version_part(package->version, 1) < 0 ||
+        declares_range || version_part(package->version, 1) < 0 ||
         version_has_prefix(package->version, version_truncate(usual, 2)) ||
         !pairing_exception(pairing))
         return;

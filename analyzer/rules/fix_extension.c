@@ -67,15 +67,19 @@ static bool install_wheel(const struct pairing *pairing, struct finding *finding
 {
     const struct package *package = pairing->package;
     const char *flavor = index_flavor(pairing);
-    const char *release = text_or(text_before(pairing->torch_package->version, "+"),
-                                  pairing->torch_package->version);
+    const char *release =
+        text_or(text_before(pairing->torch_package->version, "+"), pairing->torch_package->version);
     /* Nightly and home-made builds have no match on an index. */
     if (!release || text_matches(release, "*[a-z]*") || pairing->torch_package->editable ||
         (flavor && !text_matches_any(flavor, "cpu cu[0-9][0-9][0-9] rocm*")))
         return false;
-    struct target target = target_of(pairing->trace, pairing->torch_package);
+    /* The new copy must go where the old one is, or the old one could still come first. */
+    struct target target =
+        target_of(pairing->trace, package_is_wheel(package) ? package : pairing->torch_package);
     string_list words = {0};
-    if (is_companion(pairing)) {
+    if (is_companion(pairing) && target.installer != INSTALLER_UNKNOWN) {
+        if (package_is_conda(package))
+            fix_uninstall(pairing->trace, finding, package);
         const char *name = pairing->extension->name;
         list_push(&words, text_format("%s==%s", name, releases_companion(name, release)));
         if (flavor)
@@ -83,7 +87,7 @@ static bool install_wheel(const struct pairing *pairing, struct finding *finding
         return target_install(finding, &target, INSTALL_AGAIN | INSTALL_ALONE, &words);
     }
     /* Where releases name their torch, the resolver can find the one for this torch. */
-    if (flavor || !package_is_wheel(package) || package->source_url || package->editable ||
+    if (flavor || !package_is_wheel(package) || package->source_url || target.folder ||
         !torch_requirement_against(package, release))
         return false;
     list_push(&words, "--only-binary");
@@ -97,8 +101,8 @@ static const char *rebuild_advice(const struct pairing *pairing)
 {
     const struct package *package = pairing->package;
     const char *location = pairing->extension->location;
-    const char *torch = text_format("%s, %s", framework_label(pairing->torch),
-                                    framework_flavor(pairing->torch));
+    const char *torch =
+        text_format("%s, %s", framework_label(pairing->torch), framework_flavor(pairing->torch));
     if (text_contains(location, "/torch_extensions/"))
         return text_format("Delete %s, so that it is compiled afresh.",
                            escape_for_shell(path_parent(location)));

@@ -37,7 +37,8 @@ static const char *conda_program(const struct target *target)
     list_each (environment, &target->trace->environments)
         if (environment->conda)
             return environment->conda;
-    return "conda";
+    const struct build_tools *tools = target->trace->build_tools;
+    return tools && tools->conda ? tools->conda : "conda";
 }
 
 static const char *usual_channel(const struct trace *trace, const char *prefix)

@@ -45,7 +45,8 @@ static void explain(const struct trace *trace, struct finding *finding, const st
                                   escape_for_shell(active->python));
     const char *typed = list_first(&trace->run.command);
     bool was_found_on_path = trace->run.kind == RUN_COMMAND && text_matches(typed, "python*") &&
-                             !text_contains(typed, "/") && text_equal(typed, path_name(python->executable));
+                             !text_contains(typed, "/") &&
+                             text_equal(typed, path_name(python->executable));
     if (!was_found_on_path) {
         finding->how = "A full path, a script's #! line, an IDE or a notebook kernel named that "
                        "interpreter, so activating had no effect on it.";
@@ -66,16 +67,16 @@ static void check_framework(const struct trace *trace, finding_list *findings,
     const struct framework *got = trace_imported(trace, python->process, wanted->name);
     const struct python_exception *exception = python->exception;
     struct finding *finding;
-    if (exception && text_equal(exception->message,
-                                text_format("No module named '%s'", wanted->name))) {
+    if (exception &&
+        text_equal(exception->message, text_format("No module named '%s'", wanted->name))) {
         finding = finding_add(findings, FINDING_WRONG_INTERPRETER, SEVERITY_ERROR, "%s",
                               title_for(used, active));
         finding->saw = outcome_exception_text(exception);
     } else if (got && got->cpu_only && wanted->built_for_cuda) {
         const struct finding *effect = findings_about(findings, got->directory);
         struct finding dormant = {.severity = SEVERITY_NOTE};
-        finding = finding_add_cause(findings, effect ? effect : &dormant,
-                                    FINDING_WRONG_INTERPRETER, title_for(used, active));
+        finding = finding_add_cause(findings, effect ? effect : &dormant, FINDING_WRONG_INTERPRETER,
+                                    title_for(used, active));
         if (trace->run.kind == RUN_SNAPSHOT && finding->severity == SEVERITY_NOTE)
             finding->severity = SEVERITY_WARNING;
     } else {
@@ -92,7 +93,8 @@ static void check_framework(const struct trace *trace, finding_list *findings,
 void rule_wrong_interpreter(const struct trace *trace, finding_list *findings)
 {
     const struct environment *active = active_environment(trace);
-    if (!active)
+    /* A program in the right environment may well run a tool that has its own. */
+    if (!active || (active->used && !outcome_failed(trace) && trace->run.kind != RUN_SNAPSHOT))
         return;
     list_each (python, &trace->pythons) {
         const struct environment *used = trace_environment(trace, python->environment);

@@ -20,6 +20,10 @@ enum {
     "C++ ops|._C|'_C|torchvision|torchaudio|ChildFailed|ProcessExited|BrokenProcess|"             \
     "CalledProcess|killed by signal|exited unexpectedly"
 
+/* These only pass on that another process failed. */
+#define CHILD_ERRORS \
+    "*ChildFailedError *ProcessExitedException *BrokenProcessPool *CalledProcessError"
+
 #define DATA_ERRORS "KeyError IndexError FileNotFoundError IsADirectoryError PermissionError"
 
 static int ending_signal(const struct trace *trace)
@@ -78,6 +82,13 @@ const struct python_exception *outcome_exception_with(const struct trace *trace,
 
 const struct python_exception *outcome_exception(const struct trace *trace)
 {
+    /* The command's own comes first, since a child that failed earlier may have been a probe. */
+    list_each (python, &trace->pythons) {
+        const struct process *process = trace_process(trace, python->process);
+        if (process && process->pid == trace->run.pid && is_fault(python->exception) &&
+            !text_matches_any(python->exception->type, CHILD_ERRORS))
+            return python->exception;
+    }
     return outcome_exception_with(trace, "");
 }
 

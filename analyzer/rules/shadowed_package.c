@@ -1,11 +1,17 @@
 /* The environment has the right package, and Python imported another copy. */
 #include "base/path.h"
+#include "base/pool.h"
 #include "base/text.h"
 #include "rules/extension.h"
+#include "rules/outcome.h"
 #include "rules/python_path.h"
 #include "rules/python_rules.h"
 #include "rules/python_words.h"
 #include "trace/torch.h"
+
+enum {
+    MOST_LINES_OF_EFFECT = 3
+};
 
 static struct finding *add_shadowed(const struct trace *trace, finding_list *findings,
                                     const struct finding *effect, const struct stray *stray,
@@ -13,12 +19,12 @@ static struct finding *add_shadowed(const struct trace *trace, finding_list *fin
 {
     struct finding *finding =
         finding_add_cause(findings, effect, FINDING_PACKAGE_SHADOWED,
-                     text_format("%s from %s hides this environment's own %s.", stray_label,
-                                 stray_source(stray), own_label));
+                          text_format("%s from %s hides this environment's own %s.", stray_label,
+                                      stray_source(stray), own_label));
     finding_because(finding, "Python imported %s.", stray->directory);
     finding_because(finding, "%s", effect->title);
     list_each (line, &effect->because)
-        if (effect->cited_loads.count)
+        if (effect->cited_loads.count && line_index < MOST_LINES_OF_EFFECT)
             list_push(&finding->because, line);
     fix_stray_package(trace, finding, stray);
     return finding;
@@ -47,9 +53,9 @@ static void check_stray_extension(const struct pairing *pairing, finding_list *f
         return;
     struct stray stray = {extension->name, extension->location, extension->place, pairing->package,
                           extension->process};
-    struct finding *finding = add_shadowed(pairing->trace, findings, effect, &stray,
-                                           pairing_label(pairing),
-                                           own ? text_or(own->version, "copy") : "copy");
+    struct finding *finding =
+        add_shadowed(pairing->trace, findings, effect, &stray, pairing_label(pairing),
+                     own ? text_or(own->version, "copy") : "copy");
     finding_evidence(finding, "The hidden copy is %s", extension->hidden->directory);
 }
 
@@ -81,6 +87,33 @@ static const struct finding *trouble_with_extensions(const struct trace *trace,
     return NULL;
 }
 
+static bool is_request_into(const struct load *load, const char *directory)
+{
+    return path_is_inside(load->name, directory) || path_is_inside(load->opened, directory) ||
+           path_is_inside(load->path, directory);
+}
+
+/* The stray does not even import. A library that a path put in its way would break both copies. */
+static const struct finding *trouble_importing(const struct trace *trace,
+                                               const finding_list *findings,
+                                               const struct framework *stray)
+{
+    const char *path_fault = enum_name(&finding_id_names, FINDING_LIBRARY_SHADOWED);
+    list_each (finding, findings)
+        list_each (load, &finding->cited_loads)
+            if (finding->severity == SEVERITY_ERROR && is_request_into(load, stray->directory))
+                return text_equal(finding->id, path_fault) ? NULL : finding;
+    const struct python_exception *exception = outcome_exception(trace);
+    if (!exception || !text_matches_any(exception->type, "ImportError ModuleNotFoundError") ||
+        !text_equal(path_parent(exception->file), stray->directory))
+        return NULL;
+    struct finding *failure = NEW(struct finding);
+    *failure = (struct finding){.severity = SEVERITY_ERROR,
+                                .title = "That copy does not import under this Python.",
+                                .saw = outcome_exception_text(exception)};
+    return failure;
+}
+
 static int importing_process(const struct trace *trace, const struct framework *framework)
 {
     list_each (python, &trace->pythons)
@@ -97,6 +130,8 @@ static void check_stray_framework(const struct trace *trace, finding_list *findi
         return;
     bool costs_the_gpu = framework->cpu_only && own->built_for_cuda;
     const struct finding *effect = trouble_with_extensions(trace, findings, framework, own);
+    if (!effect)
+        effect = trouble_importing(trace, findings, framework);
     if (!effect && costs_the_gpu)
         effect = findings_about(findings, framework->directory);
     struct finding dormant = {.title = "It is a CPU build, which matters once a GPU is wanted."};

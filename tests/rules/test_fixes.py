@@ -114,3 +114,11 @@ def test_a_cuda_torch_that_suits_the_driver_and_gpu(env, diagnose, torch, gpu, d
     assert commands[-1][4:] == expected
     # pip takes X+cpu to satisfy ==X.
     assert ("--force-reinstall" in commands[0]) == (expected[0] == f"torch=={torch}")
+
+
+def test_the_only_copy_is_replaced_where_it_is(env, tmp_path, diagnose):
+    install_torch(env)
+    folder = build_extension(tmp_path / "extra", version="0.21.0", symbols=[NEW_SYMBOL])
+    record_wheel(folder.parent, "torchvision", "0.21.0", [folder])
+    [words] = diagnose(env.python, DETECT, {"PYTHONPATH": folder.parent}).fix_words
+    assert words[words.index("--target") + 1] == str(folder.parent)

@@ -10,6 +10,7 @@ from support.standins import build_torch, install_torch
 TRAIN = "import torch\ntorch.Tensor().cuda()\n"
 CAUGHT = "import torch\ntry:\n    torch.Tensor().cuda()\nexcept AssertionError:\n    {}\n"
 FALLS_BACK = "import torch\ndevice = 'cuda' if torch.cuda.is_available() else 'cpu'\n"
+GATE = "import sys, torch\nif not torch.cuda.is_available():\n    {}\n"
 OPTIONAL = "import sys, torch\nif '--gpu' in sys.argv:\n    torch.Tensor().cuda()\n"
 
 
@@ -20,6 +21,9 @@ OPTIONAL = "import sys, torch\nif '--gpu' in sys.argv:\n    torch.Tensor().cuda(
         ("import torch\nassert torch.cuda.is_available()", None, "error"),
         (CAUGHT.format("raise SystemExit(1)"), None, "error"),
         (CAUGHT.format("pass"), None, "warning"),
+        (GATE.format("raise RuntimeError('needs a GPU')"), None, "error"),
+        (GATE.format("sys.exit('sorry')"), None, "error"),
+        (GATE.format("sys.exit(0)"), None, "note"),
         (FALLS_BACK, "sm_90", "error"),
         (FALLS_BACK, None, "note"),
         (FALLS_BACK + "raise ValueError('no data')", "sm_90", "note"),
@@ -126,3 +130,38 @@ def test_an_active_environment_that_is_no_better(env, conda_env, diagnose):
     install_torch(env, cuda=None)
     result = diagnose(env.python, TRAIN, {"CONDA_PREFIX": conda_env.prefix})
     assert result.faults == [("cpu-only-framework", "error")]
+
+
+def test_a_request_in_the_programs_own_module(env, tmp_path, diagnose):
+    install_torch(env, cuda=None)
+    write(tmp_path / "trainer.py", FALLS_BACK)
+    result = diagnose(env.python, "import trainer", gpu="sm_90")
+    assert result.faults == [("cpu-only-framework", "error")]
+    assert f"line 2 of {tmp_path / 'trainer.py'}" in result.text
+
+
+def test_the_cpu_wheel_of_onnxruntime_over_the_gpu_one(env, diagnose):
+    mark, text = CPU_BUILD_MARKS["onnxruntime"]
+    files = [write(env.site / "onnxruntime/__init__.py", "import ctypes"), write(env.site / mark)]
+    env.record("onnxruntime-gpu", "1.22.0", files)
+    write(env.site / mark, text)
+    env.record("onnxruntime", "1.22.0", files)
+    result = diagnose(env.python, "import onnxruntime")
+    assert result.faults == [("cpu-only-framework", "warning")]
+    assert result.fix_words[-1][-1] == "onnxruntime-gpu==1.22.0"
+
+
+@pytest.mark.parametrize("fault", ["lib/libc10.so", "version.py"])
+def test_a_stray_torch_that_does_not_import(env, tmp_path, diagnose, fault):
+    install_torch(env)
+    (build_torch(tmp_path / "stray", "2.6.0") / fault).unlink()
+    result = diagnose(env.python, "import torch", {"PYTHONPATH": tmp_path / "stray"})
+    assert result.faults == [("package-shadowed", "error")]
+    assert result.run_after_fix().returncode == 0
+
+
+def test_a_helper_on_another_python_is_not_the_wrong_interpreter(env, conda_env, diagnose):
+    install_torch(conda_env)
+    probe = [str(env.python), "-c", "import ctypes, torch"]
+    source = f"import subprocess, torch\nsubprocess.run({probe!r})"
+    assert diagnose(conda_env.python, source, {"CONDA_PREFIX": conda_env.prefix}).faults == []

@@ -59,3 +59,11 @@ def test_a_suspect_yields_to_a_known_cause(env, diagnose):
         ("error", "beta"),
         ("warning", "alpha"),
     ]
+
+
+def test_the_programs_exception_counts_before_an_earlier_childs(env, diagnose):
+    child = "[sys.executable, '-c', 'import ctypes; raise RuntimeError(\"no CUDA\")']"
+    source = f"import subprocess, sys, ctypes\nsubprocess.run({child})\nraise ValueError('empty')"
+    result = diagnose(env.python, source)
+    assert result.json["exception"]["type"] == "ValueError"
+    assert "libraries are fine" in result.text
