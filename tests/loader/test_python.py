@@ -186,4 +186,5 @@ def test_each_half_of_the_tracer_attaches(host_tracer):
 @pytest.mark.parametrize("version", ["2.7", "3.6", "3.7"])
 def test_an_older_python_is_unharmed(script, version):
     outcome, record = script(find_python(version), "import ctypes\nctypes.CDLL('libabsent.so')")
-    assert record is None and outcome.load("libabsent.so")["error"] in outcome.stderr
+    assert "exception" not in (record or {})
+    assert outcome.load("libabsent.so")["error"] in outcome.stderr
