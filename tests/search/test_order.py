@@ -159,6 +159,17 @@ def test_nodeflib_shuns_the_system(traced, copy_in, program):
     assert run.diagnosis["missing_libraries"][0]["name"] == "libutil.so.1"
 
 
+def test_a_miss_ends_with_this_loaders_default_folders(traced, program):
+    log = run(program(), f"0:{NAME}", env={"LD_DEBUG": "libs", "LD_LIBRARY_PATH": None}).stderr
+    tried = re.findall(f"trying file=(.*)/{NAME}", log)
+    subfolder = re.compile("/(glibc-hwcaps|tls|haswell|avx512_1|x86_64|aarch64|atomics)(/|$)")
+    folders = [folder for folder in tried if not subfolder.search(folder)]
+    trail = traced(program(), f"0:{NAME}").load(NAME)["trail"]
+    assert [(s["path"], s["rule"]) for s in trail] == [
+        (f"{f}/{NAME}", "default_path") for f in folders
+    ]
+
+
 def test_default_folders_hold_what_the_cache_does_not_list(traced, program):
     libc = next(line for line in run(program()).stdout.split() if line.endswith("/libc.so.6"))
     folder = os.path.dirname(libc)

@@ -28,19 +28,29 @@ static struct binary *open_binary(struct binaries *binaries, const char *path,
     return binary;
 }
 
-struct binary *binaries_get(struct binaries *binaries, const char *path)
+static struct binary *find_binary(struct binaries *binaries, const char *path, bool is_real)
 {
     struct binary *binary = map_get(&binaries->by_path, path);
     if (binary)
         return binary;
     struct stat status;
-    const char *real = stat(path, &status) == 0 ? disk_real_path(path) : NULL;
+    const char *real = stat(path, &status) != 0 ? NULL : is_real ? path : disk_real_path(path);
     if (!real)
         binary = absent_binary(path, errno);
     else if (!(binary = map_get(&binaries->by_path, real)))
         binary = open_binary(binaries, real, &status);
     map_put(&binaries->by_path, path, binary);
     return binary;
+}
+
+struct binary *binaries_get(struct binaries *binaries, const char *path)
+{
+    return find_binary(binaries, path, false);
+}
+
+struct binary *binaries_get_real(struct binaries *binaries, const char *path)
+{
+    return find_binary(binaries, path, true);
 }
 
 bool binaries_has_directory(struct binaries *binaries, const char *path)

@@ -21,5 +21,7 @@ struct binaries {
 
 /* Never NULL. Links to one file give one binary. */
 struct binary *binaries_get(struct binaries *binaries, const char *path);
+/* The same, and quicker, for a path that is known to hold no link. */
+struct binary *binaries_get_real(struct binaries *binaries, const char *path);
 bool binaries_has_directory(struct binaries *binaries, const char *path);
 void binaries_close(struct binaries *binaries);

@@ -72,7 +72,7 @@ struct object *history_add_load(struct image *image, struct load *load)
     if (!load->path || load->kind == LOAD_INTERPRETER)
         return NULL;
     struct object object = {
-        .binary = image_binary(image, load->path),
+        .binary = binaries_get_real(&image->model->binaries, load->path),
         .kind = load->kind,
         .name = load->name,
         .opened = text_or(load->opened, load->path),

@@ -95,6 +95,9 @@ static void add_symbol(const struct history *history, struct image *image, struc
         symbol->provider = holder->binary->path;
         return;
     }
+    /* The driver's functions have no version, and too short a prefix to tell them by. */
+    if (!need->provider && text_matches(need->symbol, "cu[A-Z]*"))
+        need->provider = image_find(image, "libcuda.so.1");
     object_list possible = possible_providers(image, need);
     struct resemblance likeness = nearest_symbol(need->symbol, &possible);
     if (!need->provider && !likeness.nearest)

@@ -91,6 +91,8 @@ replay_list remedies_for(const struct trial_subject *subject, const struct image
 {
     struct remedies remedies = {.subject = subject};
     try_every_drop(&remedies, faults, needs);
+    if (remedies.found.count)
+        return remedies.found;
     if (faults->count)
         try_finding(&remedies, image, faults);
     else

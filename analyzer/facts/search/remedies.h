@@ -4,7 +4,7 @@
 #include "facts/search/symbols.h"
 #include "facts/search/trial.h"
 
-/* Those that resolve it, the least invasive first. */
+/* Dropping what brought a wrong copy, if that resolves it; else each addition that does. */
 replay_list remedies_for(const struct trial_subject *subject, const struct image *image,
                          const link_fault_list *faults, const unmet_need_list *needs);
 

@@ -41,9 +41,12 @@ static struct linking repeat_dlopen(struct image *image, const struct load *load
     return link_dlopen(image, find_requester(image, load), is_by_path ? load->opened : load->name);
 }
 
+/* What was closed again must not answer later requests, but CUDA closes a driver that refuses it.
+ */
 static bool is_worth_repeating(const struct image *image, const struct load *load)
 {
-    return load->kind == LOAD_DLOPEN && !load->failed && !load->unloaded && load->path &&
+    return load->kind == LOAD_DLOPEN && !load->failed && load->path &&
+           (!load->unloaded || library_component(load->name)) &&
            !image_binary(image, load->path)->error;
 }
 
