@@ -148,7 +148,7 @@ static enum code_format describe_source(const struct source *source,
 {
     if (describe_wrapper(source, description) || describe_container(source, false, description))
         return CODE_FATBIN;
-    char opening[OPENING_SIZE];
+    char opening[OPENING_SIZE] = "";
     size_t size = source_read(source, 0, opening, sizeof opening);
     struct gpu_image image;
     if (cubin_describe(opening, size, &image)) {

@@ -74,15 +74,10 @@ void modules_fold_jit_end(struct driver_fold *fold, const struct record *record)
         compile->end_ns = record->time_ns;
 }
 
-/* Takes the thread's latest compile unless it began before `since_ns`. Returns its length. */
-static int64_t claim_compile(struct module_load *module, struct driver_thread *thread,
-                             int64_t since_ns, bool *found)
+/* Both return the time that the compiles took. */
+static int64_t claim_latest_compile(struct module_load *module, struct driver_thread *thread)
 {
-    struct jit_compile *compile = list_last(&thread->unclaimed);
-    *found = compile && compile->begin_ns >= since_ns;
-    if (!*found)
-        return 0;
-    thread->unclaimed.count--;
+    struct jit_compile *compile = thread->unclaimed.items[--thread->unclaimed.count];
     compile->claimed = module->compiled = true;
     return compile->end_ns - compile->begin_ns;
 }
@@ -91,8 +86,8 @@ static int64_t claim_compiles(struct module_load *module, struct driver_thread *
                               int64_t since_ns)
 {
     int64_t total_ns = 0;
-    for (bool found = true; found;)
-        total_ns += claim_compile(module, thread, since_ns, &found);
+    while (thread->unclaimed.count && list_last(&thread->unclaimed)->begin_ns >= since_ns)
+        total_ns += claim_latest_compile(module, thread);
     return total_ns;
 }
 
@@ -150,22 +145,23 @@ static bool is_fault_in_code(int result)
            (result >= FIRST_CODE_FAULT && result <= LAST_CODE_FAULT && result != RESULT_NO_CONTEXT);
 }
 
-/* Its compile, if it had one, came some time before the fetch. */
+/* Its compile, if it had one, came inside the fetch or some time before it. */
 static struct module_load *private_module(struct driver_fold *fold, const struct record *record,
-                                          int device)
+                                          struct record_module_call call)
 {
     struct driver_thread *thread = driver_thread_of(fold, record);
     struct module_load *module = module_add(fold, record,
                                             (struct module_load){.format = CODE_FATBIN,
                                                                  .holder = record_string(record, 2),
                                                                  .caller = record_string(record, 3),
-                                                                 .device = device,
+                                                                 .device = call.device,
                                                                  .returned = true,
                                                                  .inferred = true});
-    module->code = private_guess_images(fold, module, thread->unclaimed.count > 0);
-    bool found;
-    if (module->code.count == 0 || would_jit(module))
-        module->duration_ns = claim_compile(module, thread, INT64_MIN, &found);
+    const struct jit_compile *latest = list_last(&thread->unclaimed);
+    module->code = private_guess_images(fold, module, latest != NULL);
+    int64_t fetch_ns = record->time_ns - driver_call_duration(fold, record, call.started_ns);
+    if (latest && latest->begin_ns < fetch_ns && (module->code.count == 0 || would_jit(module)))
+        module->duration_ns = claim_latest_compile(module, thread);
     return module;
 }
 
@@ -175,7 +171,7 @@ void modules_fold_fetched(struct driver_fold *fold, const struct record *record)
     record_body(record, &body, sizeof body);
     struct module_load *module = map_get(&fold->modules_by_id, module_key(body.id));
     if (!body.id && body.started_ns && text_starts_with(record_string(record, 0), "cuModule"))
-        module = private_module(fold, record, body.device);
+        module = private_module(fold, record, body);
     if (!module)
         return;
     struct driver_thread *thread = driver_thread_of(fold, record);

@@ -1,18 +1,18 @@
 #include "rules/gpu_context.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "cuda/compatibility.h"
 #include "cuda/image.h"
 #include "cuda/targets.h"
 #include "rules/fix.h"
 #include "rules/fix_torch.h"
+#include "rules/library_words.h"
 #include "rules/outcome.h"
 #include "trace/components.h"
 
-const char *module_owner_name(const struct gpu_module *module)
+const char *module_owner_name(const struct trace *trace, const struct gpu_module *module)
 {
-    return text_or(path_name(module->owner), "an unknown file");
+    return module->owner ? words_file(trace, module->owner) : "an unknown file";
 }
 
 static bool owner_has_working_code(const struct trace *trace, const struct gpu_module *failed)
@@ -54,8 +54,9 @@ void finding_cites_module(const struct trace *trace, struct finding *finding,
                          module->only_loaded_by_owner ? "loaded by" : "in", module->owner);
     if (module->symbol)
         finding_evidence(finding, "The program asked for %s.", module->symbol);
-    finding_concerns(finding, text_format("%s: %s", SUBJECT_KERNEL_FAILED,
-                                          text_or(module->compiler, module_owner_name(module))));
+    /* Predictions are suspects for one failure. */
+    const char *culprit = module->observed ? text_or(module->compiler, module->owner) : NULL;
+    finding_concerns(finding, text_format("%s: %s", SUBJECT_KERNEL_FAILED, text_or(culprit, "")));
 }
 
 bool module_has_suitable_sass(const struct gpu_module *module)

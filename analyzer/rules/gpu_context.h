@@ -3,8 +3,8 @@
 
 #include "rules/driver_context.h"
 
-/* The owner's file name, for a sentence. */
-const char *module_owner_name(const struct gpu_module *module);
+/* Its owner, for a sentence. */
+const char *module_owner_name(const struct trace *trace, const struct gpu_module *module);
 
 /* An error, unless the program went on to success and other code of that owner did load. */
 enum severity module_failure_severity(const struct trace *trace, const struct gpu_module *module,

@@ -22,7 +22,7 @@ static void report_forced_jit(const struct trace *trace, finding_list *findings,
     struct finding *finding =
         finding_add(findings, id, module_failure_severity(trace, module, messages),
                     "%s makes the driver ignore SASS, and %s has no PTX that it can use.", variable,
-                    module_owner_name(module));
+                    module_owner_name(trace, module));
     finding_because(finding, "It has %s.", text_join(&module->images, ", "));
     finding_cites_module(trace, finding, module, messages);
     finding_concerns(finding, variable);
@@ -35,7 +35,7 @@ static void report_no_image(const struct trace *trace, finding_list *findings,
     struct finding *finding =
         finding_add(findings, FINDING_NO_KERNEL_IMAGE,
                     module_failure_severity(trace, module, NO_KERNEL_IMAGE_MESSAGES),
-                    "%s %s no code that runs on %s.", module_owner_name(module),
+                    "%s %s no code that runs on %s.", module_owner_name(trace, module),
                     module->only_loaded_by_owner ? "loaded a module with" : "has",
                     gpu_label(trace, module->gpu));
     if (module->images.count)
@@ -59,7 +59,7 @@ static void report_ptx(const struct trace *trace, finding_list *findings,
     struct finding *finding = finding_add(
         findings, FINDING_PTX_TOO_NEW, module_failure_severity(trace, module, PTX_TOO_NEW_MESSAGES),
         "The PTX %s %s%s is too new for %s%s.", module->only_loaded_by_owner ? "loaded by" : "in",
-        module_owner_name(module), needed ? text_format(", from CUDA %s,", needed) : "",
+        module_owner_name(trace, module), needed ? text_format(", from CUDA %s,", needed) : "",
         driver_label(driver), limit ? text_format(" (CUDA %s)", limit) : "");
     finding_because(finding, "With no SASS for %s, the driver had to compile %s%s.",
                     gpu_label(trace, module->gpu), text_or(module->chosen, "PTX"),

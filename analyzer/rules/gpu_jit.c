@@ -92,13 +92,14 @@ void rule_jit_slow(const struct trace *trace, finding_list *findings)
         findings, FINDING_JIT_SLOW, recurs ? SEVERITY_WARNING : SEVERITY_NOTE,
         "The driver spent %.1f s compiling PTX%s%s, %s.",
         (double)cost.duration_ns / NANOSECONDS_PER_SECOND, module->owner ? ", most of it for " : "",
-        module->owner ? module_owner_name(module) : "",
+        module->owner ? module_owner_name(trace, module) : "",
         recurs ? "and will again at the next run" : "which its cache should now keep");
     if (forced)
         finding_because(finding, "%s makes it ignore the SASS that is there.", forced);
     else if (module->chosen)
         finding_because(finding, "%s has no SASS for %s, so its %s was compiled.",
-                        module_owner_name(module), gpu_label(trace, module->gpu), module->chosen);
+                        module_owner_name(trace, module), gpu_label(trace, module->gpu),
+                        module->chosen);
     finding_evidence(finding, "Modules compiled: %d.", cost.modules);
     if (recurs)
         fix_cache(trace, finding, cache);
@@ -132,7 +133,7 @@ static void report_driver_jit(const struct trace *trace, finding_list *findings,
                                : "CUDA_DISABLE_PTX_JIT";
     struct finding *finding = finding_add(
         findings, FINDING_JIT_UNAVAILABLE, module_failure_severity(trace, module, JIT_MESSAGES),
-        "%s needs its PTX compiled, and %s.", module_owner_name(module),
+        "%s needs its PTX compiled, and %s.", module_owner_name(trace, module),
         is_disabled ? text_format("%s forbids that", variable)
                     : "the driver cannot find its compiler");
     finding_because(finding, "The driver took no SASS of it for %s.",

@@ -258,6 +258,12 @@ class TestRuntimesThatLoadInPrivate:
         failed = [m["owner"] for m in rig.script(script, 1).modules if m.get("outcome") == "failed"]
         assert failed == [str(rig.folder / "libnone.so")]
 
+    def test_several_suspects_are_one_finding(self, rig):
+        for name in "liba.so", "libb.so":
+            rig.library(OTHER_GPU, runtime="11.8", name=name)
+        traced = rig.script("ctypes.CDLL('./liba.so'); check(kernels('./libb.so').launch(0))", 1)
+        assert (traced.outcomes, traced.faults) == ({"failed": 2}, [("no-kernel-image", "error")])
+
     @pytest.mark.parametrize(
         ("ending", "status"), [("pass", 0), ("{}[1]", 1), ("raise SystemExit(3)", 3)]
     )

@@ -48,13 +48,16 @@ static _Atomic bool is_started;
 
 static long setting(const char *name, long otherwise)
 {
-    return getenv(name) ? strtol(getenv(name), NULL, 10) : otherwise;
+    const char *value = getenv(name);
+    return value ? strtol(value, NULL, 10) : otherwise;
 }
 
 /* 0 past the last. */
 static int gpu_at(long ordinal)
 {
-    char *list = getenv("FAKE_GPUS") ? getenv("FAKE_GPUS") : "90";
+    char *list = getenv("FAKE_GPUS");
+    if (!list)
+        list = "90";
     long sm = 0;
     for (; ordinal >= 0; ordinal--)
         sm = strtol(*list == ',' ? list + 1 : list, &list, 10);
