@@ -70,8 +70,8 @@ def test_every_copy_of_a_framework_in_the_order_of_sys_path(tmp_path, gather):
     keys = "directory", "place", "imported", "version", "built_for_cuda", "cpu_only", "package"
     assert [pick(framework, *keys) for framework in found] == [
         (str(stray), "pythonpath", True, "2.4.0+cpu", None, True, None),
-        (str(own), "environment", None, "2.5.1+cu124", "12.4", None, str(info)),
         (str(user), "user_site", None, "2.3.0", "12.1", None, None),
+        (str(own), "environment", None, "2.5.1+cu124", "12.4", None, str(info)),
         (str(other), "active_environment", None, "2.5.1", "11.8", None, None),
     ]
     assert [pick(e, "used", "activated_by") for e in facts.all("environments")] == [
