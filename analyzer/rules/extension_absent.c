@@ -179,6 +179,10 @@ void rule_extension_without_cuda(const struct trace *trace, finding_list *findin
                         framework_label(pairing->torch), framework_flavor(pairing->torch));
         finding->how = pairing_history(pairing);
         finding->innocent = "torch, the driver and the GPU";
+        /* Any optional part that failed to load comes anew with the other build. */
+        load_list failed = exception ? pairing_failed_loads(pairing) : (load_list){0};
+        list_each (load, &failed)
+            finding_cite_request(finding, trace, load);
         if (!fix_extension(pairing, finding))
             finding->advice =
                 text_format("%s Set CUDA_HOME and FORCE_CUDA=1 for the build.", finding->advice);

@@ -9,11 +9,8 @@
 #include "rules/requirement.h"
 #include "trace/components.h"
 
-/* conda-forge builds recent releases for this CUDA, whose last minor runs on the newest GPUs too.
- */
-enum {
-    USUAL_CONDA_CUDA_MAJOR = 12
-};
+/* With no driver to go by: most machines can run it, and it knows the newest GPUs too. */
+#define ASSUMED_CUDA "12.9"
 
 /* "124" for CUDA 12.4, as wheels and conda builds spell it. */
 static const char *cuda_digits(const char *cuda)
@@ -76,15 +73,15 @@ static bool replace_conda_packages(struct finding *finding, struct target target
                                    const struct package *torch, struct torch_build build)
 {
     string_list words = {0};
-    long major = version_part(build.cuda, 0);
-    if (major > USUAL_CONDA_CUDA_MAJOR)
-        major = USUAL_CONDA_CUDA_MAJOR;
-    const char *builds = text_format("cuda%ld*", major);
+    /* The solver knows which builds there are, and needs only a limit that suits the machine. */
+    const char *builds = "cuda*";
     if (text_equal(target.channel, "pytorch")) {
-        builds = text_format("*cu*%ld*", major);
+        builds = "*_cu*";
         list_push(&words, text_format("pytorch-cuda=%s", build.cuda));
     } else {
         target.channel = NULL;
+        if (target.trace->gpus.count || releases_driver_cuda_major(target.trace))
+            list_push(&words, text_format("cuda-version<%ld", version_part(build.cuda, 0) + 1));
     }
     string_list cpu_pins = {0};
     list_each (package, &target.trace->packages)
@@ -99,7 +96,7 @@ static bool replace_conda_packages(struct finding *finding, struct target target
     list_each (companion, &companions)
         if (companion->installer == INSTALLER_CONDA)
             list_push(&words, text_format("%s=*=%s", companion->name, builds));
-    target.assumed_cuda = text_format("%ld.9", major);
+    target.assumed_cuda = ASSUMED_CUDA;
     return target_install(finding, &target, 0, &words);
 }
 

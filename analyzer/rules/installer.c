@@ -118,7 +118,6 @@ static void add_cuda_override(struct buffer *line, const struct target *target)
 
 static void start_conda(struct buffer *line, const struct target *target, const char *verb)
 {
-    add_cuda_override(line, target);
     buffer_format(line, "%s %s -y -p %s", escape_for_shell(conda_program(target)), verb,
                   escape_for_shell(target->prefix));
 }
@@ -149,6 +148,15 @@ static void add_channels(struct buffer *line, const char *channel)
         buffer_add(line, " -c nvidia");
 }
 
+static void remove_first(struct finding *finding, const struct target *target,
+                         const string_list *pins)
+{
+    string_list names = {0};
+    list_each (pin, pins)
+        list_push(&names, text_or(text_before(pin, "="), pin));
+    target_uninstall(finding, target, &names);
+}
+
 bool target_install(struct finding *finding, const struct target *target, unsigned flags,
                     const string_list *words)
 {
@@ -156,9 +164,15 @@ bool target_install(struct finding *finding, const struct target *target, unsign
     if (target->installer == INSTALLER_UNKNOWN)
         return false;
     if (target->installer == INSTALLER_CONDA) {
+        /* mamba's --force-reinstall removes the package, then fails unless its cache has it. */
+        if ((flags & INSTALL_AGAIN) && text_ends_with(conda_program(target), "mamba")) {
+            remove_first(finding, target, words);
+            flags &= ~(unsigned)INSTALL_AGAIN;
+        }
         /* An environment's files are hard links into the cache, so damage is in both. */
         if (flags & INSTALL_FRESH)
             buffer_add(&line, "CONDA_PKGS_DIRS=\"$(mktemp -d)\" ");
+        add_cuda_override(&line, target);
         start_conda(&line, target, "install");
         add_channels(&line, target->channel);
     } else {

@@ -159,7 +159,7 @@ def test_an_optional_part_that_fails_hides_no_misfit(env, diagnose):
     build_extension_library(folder / "image.so", cuda=None, also_needs=["libavif.so.99"])
     probe = f"import torch\ntry:\n torch.ops.load_library({str(folder / 'image.so')!r})\n"
     source = f"{probe}except OSError:\n pass\n{DETECT}raise NotImplementedError({NO_KERNEL!r})"
-    assert diagnose(env.python, source).faults[0] == ("extension-without-cuda", "error")
+    assert diagnose(env.python, source).faults == [("extension-without-cuda", "error")]
 
 
 @pytest.mark.parametrize(("name", "torch_cuda"), [("torchaudio", "12.4"), ("torchvision", None)])

@@ -76,7 +76,17 @@ def test_conda_keeps_its_cuda_torch_on_a_machine_with_no_driver(conda_env, tmp_p
     assert words[-2:] == ["torchvision=0.20=cuda*118*", "pytorch=2.5.1=cuda118_h0_0"]
 
 
-def test_pip_over_conda_is_undone_in_two_steps(conda_env, diagnose):
+def test_micromamba_removes_a_package_to_install_it_again(conda_env, tmp_path, diagnose):
+    micromamba, variables = tool_on_path(tmp_path, "micromamba")
+    install_torch(conda_env)
+    (install_extension(conda_env) / "_C.so").unlink()
+    remove, install = diagnose(conda_env.python, DETECT, variables).fix.splitlines()
+    assert remove == f"{micromamba} remove -y -p {conda_env.prefix} --force torchvision"
+    assert install.endswith(" -c conda-forge --no-deps torchvision=0.20.1=cuda124_h0_0")
+
+
+def test_pip_over_conda_is_undone_in_two_steps(conda_env, tmp_path, diagnose):
+    _, variables = tool_on_path(tmp_path, "conda")
     install_torch(conda_env)
     install_extension(conda_env)
     for stale in conda_env.site.glob("torchvision-*/*"):
@@ -84,7 +94,7 @@ def test_pip_over_conda_is_undone_in_two_steps(conda_env, diagnose):
     (conda_env.site / "torchvision-0.20.1.dist-info").rmdir()
     folder = build_extension(conda_env.site, version="0.21.0", symbols=[NEW_SYMBOL, "_ZN2at3newEv"])
     record_wheel(conda_env.site, "torchvision", "0.21.0", [folder])
-    result = diagnose(conda_env.python, DETECT)
+    result = diagnose(conda_env.python, DETECT, variables)
     assert result.faults == [("extension-torch-mismatch", "error")]
     assert "pip installed it over conda's 0.20.1" in result.text
     uninstall, install = result.fix_words
@@ -122,3 +132,13 @@ def test_the_only_copy_is_replaced_where_it_is(env, tmp_path, diagnose):
     record_wheel(folder.parent, "torchvision", "0.21.0", [folder])
     [words] = diagnose(env.python, DETECT, {"PYTHONPATH": folder.parent}).fix_words
     assert words[words.index("--target") + 1] == str(folder.parent)
+
+
+@pytest.mark.parametrize(("gpu", "limit"), [(None, []), ("sm_70", ["cuda-version<13"])])
+def test_condas_solver_chooses_the_cuda_build(conda_env, diagnose, gpu, limit):
+    install_torch(conda_env, "2.11.0", cuda=None)
+    install_extension(conda_env, version="0.26.0", cuda=None)
+    [words] = diagnose(conda_env.python, TRAIN, gpu=gpu).fix_words
+    specs = words[words.index("conda-forge") + 1 :]
+    assert specs == [*limit, "pytorch=2.11=cuda*", "torchvision=*=cuda*"]
+    assert words[0].startswith("CONDA_OVERRIDE_CUDA=") == (gpu is None)
