@@ -149,5 +149,5 @@ EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *fr
     /* With no twin there is no __gmon_start__, and dlsym is the next time that the lock is held. */
     if (!has_twin && started)
         scan_locked();
-    return (uintptr_t)(driver_is_hooked_name(name) ? driver_wrap(name, real) : real);
+    return (uintptr_t)(driver_is_hooked_name(name) ? slots_driver_replacement(name, real) : real);
 }

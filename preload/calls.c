@@ -6,6 +6,7 @@
 #include "preload/driver.h"
 #include "preload/next.h"
 #include "preload/scan.h"
+#include "preload/slots.h"
 #include "preload/strings.h"
 #include "preload/twin.h"
 
@@ -67,7 +68,7 @@ static struct outcome handle_dlsym(void *real, void *handle, const char *name)
         !driver_is_hooked_name(name))
         return (struct outcome){.target = real};
     void *symbol = ((void *(*)(void *, const char *))real)(handle, name);
-    return (struct outcome){.result = symbol ? driver_wrap(name, symbol) : NULL};
+    return (struct outcome){.result = symbol ? slots_driver_replacement(name, symbol) : NULL};
 }
 
 static struct outcome handle_dlclose(void *real, void *handle)

@@ -25,7 +25,8 @@ static void layout_add_segment(struct layout *layout, const Elf64_Phdr *segment)
         layout->dynamic = range.start;
         break;
     case PT_TLS:
-        layout->tls_size = segment->p_memsz + segment->p_align;
+        layout->tls_size = segment->p_memsz;
+        layout->tls_alignment = segment->p_align;
         break;
     case PT_INTERP:
         layout->has_interpreter = true;
@@ -73,11 +74,21 @@ static uint64_t image_number(const struct image *image, Elf64_Sxword tag)
     return entry ? entry->d_un.d_val : 0;
 }
 
-/* glibc adds the base to most of these entries in place, and musl to none. */
+static uintptr_t distance(uintptr_t from, uintptr_t to)
+{
+    return from < to ? to - from : from - to;
+}
+
+/* glibc adds the base to most of these entries in place; musl does not, nor can anyone in the
+ * vDSO. Old kernels link that above its address, so the base may have wrapped. */
 static const void *image_table(const struct image *image, Elf64_Sxword tag)
 {
-    uintptr_t address = image_number(image, tag);
-    return (const void *)(address && address < image->base ? image->base + address : address);
+    uintptr_t dynamic = (uintptr_t)image->dynamic;
+    uintptr_t as_is = image_number(image, tag);
+    uintptr_t moved = as_is + image->base;
+    bool relocated = range_holds((struct range){image->base, dynamic}, as_is) ||
+                     distance(as_is, dynamic) < distance(moved, dynamic);
+    return (const void *)(!as_is || relocated ? as_is : moved);
 }
 
 static struct relocations image_relocations(const struct image *image, Elf64_Sxword table_tag,
@@ -117,21 +128,11 @@ const char *image_needed(const struct image *image, size_t index)
     return NULL;
 }
 
-/* Not every linker sets DF_STATIC_TLS. */
-bool image_needs_static_tls(const struct image *image)
-{
-    for (size_t index = 0; index < image->data.count; index++)
-        if (ELF64_R_TYPE(image->data.entries[index].r_info) == RELOCATION_STATIC_TLS)
-            return true;
-    return false;
-}
-
 static bool image_defines(const struct image *image, uint32_t index, const char *name)
 {
     const Elf64_Sym *symbol = &image->symbols[index];
     unsigned type = ELF64_ST_TYPE(symbol->st_info);
-    return symbol->st_shndx != SHN_UNDEF &&
-           (type == STT_FUNC || type == STT_OBJECT || type == STT_NOTYPE) &&
+    return symbol->st_shndx != SHN_UNDEF && type != STT_GNU_IFUNC &&
            !(image->versions && (image->versions[index] & VERSION_HIDDEN)) &&
            string_equals(image->strings + symbol->st_name, name);
 }
@@ -173,14 +174,20 @@ static uint32_t sysv_hash_find(const struct image *image, const char *name)
     return index;
 }
 
-void *image_symbol(const struct image *image, const char *name)
+const Elf64_Sym *image_definition(const struct image *image, const char *name)
 {
     uint32_t index = STN_UNDEF;
     if (image->gnu_hash && image->gnu_hash[0] > 0)
         index = gnu_hash_find(image, name);
     else if (image->hash && image->hash[0] > 0)
         index = sysv_hash_find(image, name);
-    return index == STN_UNDEF ? NULL : (void *)(image->base + image->symbols[index].st_value);
+    return index == STN_UNDEF ? NULL : &image->symbols[index];
+}
+
+void *image_symbol(const struct image *image, const char *name)
+{
+    const Elf64_Sym *symbol = image_definition(image, name);
+    return symbol ? (void *)(image->base + symbol->st_value) : NULL;
 }
 
 void *link_map_symbol(const struct link_map *map, const char *name)

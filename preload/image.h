@@ -38,7 +38,8 @@ struct layout {
     struct range whole;
     struct range relro;
     uintptr_t dynamic;
-    size_t tls_size; /* with room to align it */
+    size_t tls_size;
+    size_t tls_alignment;
     bool has_interpreter;
 };
 
@@ -70,9 +71,9 @@ struct image {
 
 struct image image_read(uintptr_t base, const Elf64_Dyn *dynamic);
 /* The default version of a function or variable that the image defines, or NULL. */
+const Elf64_Sym *image_definition(const struct image *image, const char *name);
 void *image_symbol(const struct image *image, const char *name);
 /* The name in its `index`th DT_NEEDED entry, or NULL after the last. */
 const char *image_needed(const struct image *image, size_t index);
-bool image_needs_static_tls(const struct image *image);
 
 void *link_map_symbol(const struct link_map *map, const char *name);

@@ -21,6 +21,7 @@ struct object {
     bool returned; /* this file was loaded and unloaded before */
     bool recorded;
     bool rewritten;
+    bool in_static_tls;
     unsigned last_scan;
 };
 

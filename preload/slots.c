@@ -13,10 +13,18 @@ struct rewrite {
     bool steady;
 };
 
+void *slots_driver_replacement(const char *name, void *real)
+{
+    const struct object *holder = objects_at(real);
+    struct image image = holder ? object_image(holder) : (struct image){0};
+    const Elf64_Sym *symbol = image_definition(&image, name);
+    return symbol && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT ? real : driver_wrap(name, real);
+}
+
 void *slots_replacement(const char *name, void *real)
 {
     if (driver_is_hooked_name(name))
-        return driver_wrap(name, real);
+        return slots_driver_replacement(name, real);
     enum call call = call_named(name);
     return call < CALL_GMON_START && real == next_definition(call) ? call_stub(call) : real;
 }

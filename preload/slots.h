@@ -7,5 +7,9 @@
 /* The object is relocated and cannot be unloaded meanwhile. With `steady`, nor can any other. */
 void slots_rewrite(const struct object *object, bool steady);
 
+/* The hook for a driver function. Programs that look the driver up by hand often have variables
+ * of the same names, and those are left alone. */
+void *slots_driver_replacement(const char *name, void *real);
+
 /* What a reference to `name` should hold instead of `real`; often `real` itself. */
 void *slots_replacement(const char *name, void *real);

@@ -6,10 +6,13 @@
 #include "preload/writer.h"
 
 #define TUNABLES "GLIBC_TUNABLES"
+#define AUDITORS "LD_AUDIT"
 
 enum {
     DEFAULT_RESERVE = 512,
+    BLOCK_ALIGNMENT = 64,
     SETTING_LENGTH_MAX = 128,
+    AWAITED_MAX = 1024,
 };
 
 static size_t parse_number(const char *text)
@@ -64,39 +67,99 @@ static const char *program_path(char *const *environment_end)
     return objects_first()->path;
 }
 
-static void restart(char *const *arguments, char *const *environment, char *tunables)
+/* `entry` takes the place of the variable that starts with `prefix`. */
+static void restart(struct start_block start, const char *prefix, char *entry)
 {
     size_t count = 0;
-    while (environment[count])
+    while (start.environment[count])
         count++;
-    const char *path = program_path(environment + count);
+    const char *path = program_path(start.environment + count);
     char **changed = system_allocate_lasting((count + 2) * sizeof *changed);
     /* When ld.so is the command, its own options are gone from the arguments. */
-    if (!changed || !tunables || !is_running(path))
+    if (!changed || !entry || !is_running(path))
         return;
     char **next = changed;
     for (size_t index = 0; index < count; index++)
-        if (!string_after(environment[index], TUNABLES "="))
-            *next++ = environment[index];
-    *next = tunables;
+        if (!string_after(start.environment[index], prefix))
+            *next++ = start.environment[index];
+    *next = entry;
     record_write(RECORD_RESTART, NULL, 0, NULL, 0);
-    SYSTEM_CALL(SYS_execve, path, arguments, changed);
+    SYSTEM_CALL(SYS_execve, path, start.arguments, changed);
 }
 
-void static_tls_make_room(const struct object *object, struct start_block start)
+/* NULL when the list does not name the tracer. */
+static char *auditors_without_tracer(const char *auditors)
+{
+    size_t size = string_length(auditors) + sizeof AUDITORS "=:";
+    char *entry = string_contains(auditors, PRELOAD_FILE) ? system_allocate_lasting(size) : NULL;
+    if (!entry)
+        return NULL;
+    struct string_builder builder = string_builder_over(entry, size);
+    string_append(&builder, AUDITORS "=");
+    while (*auditors) {
+        size_t length = string_span_until(auditors, ':');
+        struct string_builder before = builder;
+        length += auditors[length] == ':';
+        string_append_bytes(&builder, auditors, length);
+        if (string_contains(entry + before.length, PRELOAD_FILE))
+            builder = before;
+        entry[builder.length] = '\0';
+        auditors += length;
+    }
+    return entry;
+}
+
+static void make_room_for(struct object *object, struct start_block start)
 {
     static size_t needed;
 
-    if (object == objects_first() || !object->layout.tls_size)
+    if (object->in_static_tls || object == objects_first())
         return;
-    struct image image = object_image(object);
-    if (!image_needs_static_tls(&image))
-        return;
-    needed += object->layout.tls_size;
+    object->in_static_tls = true;
+    size_t alignment = object->layout.tls_alignment;
+    const char *auditors = environment_get(start.environment, AUDITORS);
+    if (auditors && alignment > BLOCK_ALIGNMENT &&
+        alignment > objects_first()->layout.tls_alignment)
+        restart(start, AUDITORS "=", auditors_without_tracer(auditors));
+
+    needed += object->layout.tls_size + alignment;
     const char *tunables = environment_get(start.environment, TUNABLES);
     tunables = tunables ? tunables : "";
     size_t reserve = current_reserve(tunables);
     if (needed > reserve)
-        restart(start.arguments, start.environment,
-                tunables_with_reserve(tunables, reserve + needed));
+        restart(start, TUNABLES "=", tunables_with_reserve(tunables, reserve + needed));
+}
+
+static bool make_room_for_variable(const char *name, struct start_block start)
+{
+    struct object *object = objects_first();
+    while (object && !(object->layout.tls_size && object_symbol(object, name)))
+        object = object->next;
+    if (object)
+        make_room_for(object, start);
+    return object;
+}
+
+/* The reference decides: any object's variable is static once another refers to it that way. */
+void static_tls_make_room(struct object *object, struct start_block start)
+{
+    static const char *awaited[AWAITED_MAX];
+    static size_t awaited_count;
+
+    for (size_t index = awaited_count; object->layout.tls_size && index-- > 0;)
+        if (make_room_for_variable(awaited[index], start))
+            awaited[index] = awaited[--awaited_count];
+
+    struct image image = object_image(object);
+    for (size_t index = 0; index < image.data.count; index++) {
+        uint64_t info = image.data.entries[index].r_info;
+        if (ELF64_R_TYPE(info) != RELOCATION_STATIC_TLS)
+            continue;
+        const Elf64_Sym *symbol = &image.symbols[ELF64_R_SYM(info)];
+        const char *name = image.strings + symbol->st_name;
+        if (ELF64_R_SYM(info) == STN_UNDEF || symbol->st_shndx != SHN_UNDEF)
+            make_room_for(object, start);
+        else if (!make_room_for_variable(name, start) && awaited_count < AWAITED_MAX)
+            awaited[awaited_count++] = name;
+    }
 }

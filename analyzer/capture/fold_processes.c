@@ -59,6 +59,7 @@ static struct fold_process *fold_exec(struct fold *fold, const struct record *re
     struct fold_process *parent = find_latest(fold, record->pid);
     if (parent && parent->restarting) {
         parent->replaced = true;
+        parent->process->audited = parent->process->never_started = body.audited;
         return add(fold, record, parent->process);
     }
     /* Under another parent, the same pid is more likely a new process than an exec. */
@@ -110,8 +111,7 @@ static void fold_untraced(struct trace *trace, const struct record *record)
     struct record_untraced body;
     record_body(record, &body, sizeof body);
     const char *program = text_or(record_string(record, 0), "a child");
-    if (body.reason != UNTRACED_ENVIRONMENT &&
-        text_matches_any(path_name(program), harmless_programs))
+    if (text_matches_any(path_name(program), harmless_programs))
         return;
     const char *reason =
         body.reason < ARRAY_COUNT(untraced_reasons) ? untraced_reasons[body.reason] : NULL;
@@ -132,7 +132,7 @@ struct fold_process *fold_process(struct fold *fold, const struct record *record
     struct fold_process *owner = find(fold, record->image, record->pid);
     if (!owner)
         owner = add(fold, record, NULL);
-    if (record->type == RECORD_STARTED)
+    if (record->type == RECORD_STARTED || record->type == RECORD_RESTART)
         owner->process->never_started = false;
     owner->restarting = record->type == RECORD_RESTART;
     /* After a restart, the first is the one that the user gave. */

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support.environments import write
 from support.harness import PRELOAD, compile_c
 
 EMPTY_PROGRAM = "int main(void) { return 0; }"
@@ -126,6 +127,12 @@ def test_ldconfig_and_ldd_leave_no_gap_and_no_loads(host_tracer):
     gone.unlink()
     outcome = host_tracer.compare("/bin/sh", "-c", script)
     assert outcome.status == 0 and not outcome.gaps and not outcome.failures
+
+
+def test_an_ldconfig_that_is_a_script_leaves_no_gap(host_tracer):
+    """Ubuntu's is one, and ctypes runs it with an environment of its own."""
+    script = write(host_tracer.folder / "ldconfig", "#!/bin/sh\n", executable=True)
+    assert not host_tracer.steps(f"spawn-bare={script}").gaps
 
 
 def test_the_loader_as_the_command_names_the_program(host_tracer):

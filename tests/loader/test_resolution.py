@@ -234,3 +234,24 @@ def test_a_struct_comes_back_whole_through_the_plt(tracer):
         tracer.folder / "program", source, library, RUNPATH + "$ORIGIN", "-Wl,-z,lazy"
     )
     assert tracer.compare(program).status == 42
+
+
+def test_a_library_linked_above_its_address_loads(tracer):
+    """The vDSO of a kernel before 3.16 is such an object."""
+    library = tracer.library("libhigh.so", "-Wl,-Ttext-segment=0xffffffffff700000")
+    outcome = tracer.steps(f"open={library}", "ask")
+    assert "answer: libhigh.so" in outcome.stdout and str(library) in outcome.paths
+
+
+def test_a_variable_with_a_driver_functions_name_is_left_alone(tracer):
+    table = tracer.library("libtable.so", source="void *cuInit;")
+    source = """
+        #include <dlfcn.h>
+        extern void *cuInit;
+        const char *answer(const char *table)
+        {
+            cuInit = "stored";
+            return *(const char **)dlsym(dlopen(table, RTLD_NOW), "cuInit");
+        }"""
+    user = tracer.library("libuser.so", table, RUNPATH + "$ORIGIN", source=source)
+    assert "answer: stored" in tracer.steps(f"open={user}", f"ask={table}").stdout

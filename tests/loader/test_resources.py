@@ -95,6 +95,18 @@ def test_a_program_with_initial_exec_tls_starts(tracer, size, tunables):
     assert not process.get("never_started") and outcome.load("libtls.so")["path"] == str(library)
 
 
+@pytest.mark.parametrize("alignment", [8, 256])
+def test_a_program_that_uses_a_librarys_tls_directly_starts(tracer, alignment):
+    tracer.needs_exec()
+    variable = f"__thread char block[20000] __attribute__((aligned({alignment})))"
+    library = tracer.library("libtls.so", source=variable + ";")
+    source = f"extern {variable}; int main(void) {{ return block[19999] += 3; }}"
+    program = tracer.system.program(tracer.folder / "program", source, library, RUNPATH + "$ORIGIN")
+    outcome = tracer.compare(program)
+    assert outcome.status == 3 and not outcome.failures
+    assert not any(process.get("never_started") for process in outcome.processes)
+
+
 def test_a_real_tls_failure_is_not_hidden(tracer):
     tracer.needs_glibc()
     library = tracer.library("libtls.so", source=INITIAL_EXEC_TLS.format(size=20_000))
