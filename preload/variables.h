@@ -22,4 +22,4 @@ static const char *const recorded_variables[] = {
     /* Ranks */
     "RANK", "LOCAL_RANK", "WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
     "SLURM_PROCID", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID",
-    "SLURM_JOB_GPUS"};
+    "SLURM_JOB_GPUS", "LOCAL_WORLD_SIZE"};

@@ -31,6 +31,15 @@ static int64_t job_size(const variable_list *variables)
     return 0;
 }
 
+/* A script that starts its own ranks sets RANK and WORLD_SIZE from inside them, so only their
+ * children show it, and most have none. torchrun also says how many are on this host. */
+static bool may_span_hosts(const variable_list *variables)
+{
+    const char *size = variables_get(variables, "WORLD_SIZE");
+    const char *local_size = variables_get(variables, "LOCAL_WORLD_SIZE");
+    return !size || (local_size && !text_equal(local_size, size));
+}
+
 /* Ranks on other hosts cannot reach this one's records. */
 static void note_ranks_elsewhere(struct trace *trace)
 {
@@ -44,7 +53,8 @@ static void note_ranks_elsewhere(struct trace *trace)
         if (!process->rank.known || !its_size || its_size == job_size(&trace->run.environment))
             continue;
         rank_count += map_add(&ranks, text_format("%" PRId64, process->rank.value));
-        size = its_size > size ? its_size : size;
+        if (its_size > size && may_span_hosts(&process->environment))
+            size = its_size;
     }
     if (rank_count < size)
         trace_add_gap(trace, GAP_PROCESS_UNTRACED,
