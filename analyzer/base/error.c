@@ -57,8 +57,3 @@ void complain(const char *format, ...)
 {
     PRINT_MESSAGE(NULL, format);
 }
-
-void complain_errno(const char *format, ...)
-{
-    PRINT_MESSAGE(strerror(errno), format);
-}

@@ -19,6 +19,5 @@ PRINTF_LIKE(1) _Noreturn void die(const char *format, ...);
 PRINTF_LIKE(1) _Noreturn void die_errno(const char *format, ...);
 _Noreturn void die_out_of_memory(void);
 
-/* These keep errno. */
+/* Keeps errno. */
 PRINTF_LIKE(1) void complain(const char *format, ...);
-PRINTF_LIKE(1) void complain_errno(const char *format, ...);
