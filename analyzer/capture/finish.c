@@ -1,6 +1,7 @@
 #include "capture/finish.h"
 
 #include <poll.h>
+#include <unistd.h>
 
 #include "base/disk.h"
 #include "base/text.h"
@@ -9,6 +10,7 @@
 #include "capture/infer_python.h"
 #include "capture/spool.h"
 #include "capture/store.h"
+#include "capture/tokens.h"
 #include "facts/gather.h"
 
 enum {
@@ -50,6 +52,7 @@ static void wait_for_stragglers(struct trace *trace)
 
 static void add_facts(struct trace *trace)
 {
+    tokens_hide(trace, strings_from_vector(environ));
     coverage_note_gaps(trace);
     infer_pythons(trace);
     facts_gather(trace);

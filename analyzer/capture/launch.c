@@ -23,6 +23,7 @@
 #include "capture/scratch.h"
 #include "capture/spool.h"
 #include "capture/store.h"
+#include "capture/tokens.h"
 
 /* Auditing changes or crashes programs on older ones. */
 #define FIRST_GLIBC_TO_AUDIT "2.35"
@@ -157,6 +158,7 @@ struct trace *launch_run(char **command, const struct launch_options *options)
     reserve_standard_streams();
     struct trace *trace = NEW(struct trace);
     describe_run(&trace->run, command, options);
+    tokens_hide(trace, strings_from_vector(environ));
     struct child child = child_prepare(command, prepare_recording(trace), options->silent);
     trace->run.pid = child.pid;
     trace->source = destination_choose(options->output, &trace->run);

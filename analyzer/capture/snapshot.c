@@ -14,6 +14,7 @@
 #include "capture/host.h"
 #include "capture/infer_python.h"
 #include "capture/proc.h"
+#include "capture/tokens.h"
 #include "facts/elf.h"
 #include "preload/record.h"
 
@@ -159,6 +160,7 @@ struct trace *snapshot_take(int pid)
     list_each (file, &files)
         if (is_library(file, process))
             add_library(trace, process, file);
+    tokens_hide(trace, proc_strings(pid, "environ"));
     infer_pythons(trace);
     return trace;
 }

@@ -104,3 +104,12 @@ def test_a_kernel_in_a_venv_is_tied_to_it_and_to_its_packages(tmp_path, trace):
     [python] = read_trace(trace)["pythons"]
     assert python["prefix"] == str(tmp_path / "env")
     assert [module["name"] for module in python["modules"]] == ["kernels"]
+
+
+def test_a_token_from_the_environment_of_the_process_is_hidden(tmp_path):
+    token = "hf_0123456789abcdef"
+    program = compile_c(tmp_path / "program", PROGRAM)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([program, token], env={"HF_TOKEN": token}, **pipes) as running:
+        running.stdout.readline()
+        assert cudatrace_json("pid", running.pid)["command"] == [str(program), "$HF_TOKEN"]

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 from pathlib import Path
 
 import pytest
@@ -77,6 +78,19 @@ def test_a_token_in_the_environment_reaches_no_trace(trace):
     assert "3,4" in trace_text(trace)
 
 
+def test_a_token_that_is_copied_out_of_the_environment_is_hidden(trace, tmp_path):
+    token = "hf_0123456789abcdef"
+    kept = {"TOKENIZER_NAME": "bert-base-uncased", "USE_TOKEN": "true", "SSH_KEY": str(tmp_path)}
+    failure = "import os; raise OSError('401 for ' + os.environ['HF_TOKEN'])"
+    script = '/bin/true "--token=$HF_TOKEN" $TOKENIZER_NAME $USE_TOKEN $SSH_KEY; "$1" -c "$2"'
+    env = {"HF_TOKEN": token, **kept}
+    record(trace, "sh", "-c", script, token, sys.executable, failure, env=env)
+    assert token not in trace_text(trace)
+    arguments = [process["arguments"] for process in read_trace(trace)["processes"]]
+    assert ["/bin/true", "--token=$HF_TOKEN", *kept.values()] in arguments
+    assert report(trace)["exception"]["message"] == "401 for $HF_TOKEN"
+
+
 def test_cudatrace_inside_cudatrace_fills_both_traces(tmp_path):
     inner, outer = tmp_path / "inner", tmp_path / "outer"
     result = record(outer, CUDATRACE, "-q", "-o", inner, "sh", "-c", "ls /dev/null; exit 3")
@@ -94,11 +108,20 @@ def test_nesting_past_the_limit_is_refused():
 
 def test_ranks_on_other_hosts_make_the_trace_incomplete(trace):
     def job(size):
-        record(trace, "sh", "-c", f"for r in 0 1; do RANK=$r WORLD_SIZE={size} /bin/true; done")
+        record(trace, "sh", "-c", f"for r in 0 1; do {size} RANK=$r /bin/true; done")
         return report(trace)["complete"]
 
-    assert job(2)
-    assert not job(4)
+    assert job("WORLD_SIZE=2 LOCAL_WORLD_SIZE=2") and job("OMPI_COMM_WORLD_SIZE=2")
+    assert not job("WORLD_SIZE=4 LOCAL_WORLD_SIZE=2") and not job("OMPI_COMM_WORLD_SIZE=4")
+
+
+def test_ranks_that_name_themselves_are_not_taken_for_other_hosts(trace):
+    script = """
+        for r in 0 1 2 3; do
+            sh -c "export RANK=$r WORLD_SIZE=4; [ $r != 0 ] || /bin/true"
+        done"""
+    record(trace, "sh", "-c", script)
+    assert report(trace)["complete"]
 
 
 @pytest.mark.parametrize(
