@@ -14,7 +14,7 @@ static void record_registration(const struct hook_call *call, const void *fatbin
     static const struct object *_Atomic latest;
 
     const struct object *owner = latest;
-    if (owner && owner->loaded && range_holds(owner->layout.whole, (uintptr_t)fatbin - owner->base))
+    if (owner && owner->loaded && layout_holds(&owner->layout, (uintptr_t)fatbin - owner->base))
         return;
     latest = owner = objects_at(fatbin);
     if (owner && call->holder && table_admit(table_mix(TOPIC_REGISTRATION, (uintptr_t)owner), 1))

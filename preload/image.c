@@ -13,10 +13,10 @@ static void layout_add_segment(struct layout *layout, const Elf64_Phdr *segment)
     struct range range = {segment->p_vaddr, segment->p_vaddr + segment->p_memsz};
     switch (segment->p_type) {
     case PT_LOAD:
-        if (layout->whole.end == 0 || range.start < layout->whole.start)
-            layout->whole.start = range.start;
-        if (range.end > layout->whole.end)
-            layout->whole.end = range.end;
+        if (layout->segment_count < LAYOUT_SEGMENTS_MAX)
+            layout->segments[layout->segment_count++] = range;
+        else
+            layout->segments[LAYOUT_SEGMENTS_MAX - 1].end = range.end;
         break;
     case PT_GNU_RELRO:
         layout->relro = range;
@@ -58,6 +58,14 @@ enum layout_result layout_read(int descriptor, struct layout *layout)
             layout_add_segment(layout, &segments[index]);
     }
     return LAYOUT_READ;
+}
+
+bool layout_holds(const struct layout *layout, uintptr_t address)
+{
+    for (size_t index = 0; index < layout->segment_count; index++)
+        if (range_holds(layout->segments[index], address))
+            return true;
+    return false;
 }
 
 static const Elf64_Dyn *image_entry(const struct image *image, Elf64_Sxword tag)

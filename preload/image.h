@@ -33,9 +33,14 @@ static inline bool range_holds(struct range range, uintptr_t address)
     return address >= range.start && address < range.end;
 }
 
+enum {
+    LAYOUT_SEGMENTS_MAX = 8
+};
+
 /* Addresses count from the object's base. */
 struct layout {
-    struct range whole;
+    struct range segments[LAYOUT_SEGMENTS_MAX]; /* other objects can lie between them */
+    size_t segment_count;
     struct range relro;
     uintptr_t dynamic;
     size_t tls_size;
@@ -49,6 +54,7 @@ enum layout_result {
     LAYOUT_OTHER_MACHINE,
 };
 enum layout_result layout_read(int descriptor, struct layout *layout);
+bool layout_holds(const struct layout *layout, uintptr_t address);
 
 struct relocations {
     const Elf64_Rela *entries;

@@ -20,7 +20,7 @@ struct object *objects_first(void)
 struct object *objects_at(const void *address)
 {
     for (struct object *object = first_object; object; object = object->next)
-        if (object->loaded && range_holds(object->layout.whole, (uintptr_t)address - object->base))
+        if (object->loaded && layout_holds(&object->layout, (uintptr_t)address - object->base))
             return object;
     return NULL;
 }

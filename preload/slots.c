@@ -126,7 +126,7 @@ static void rewrite_table(const struct rewrite *rewrite, struct relocations tabl
 void slots_rewrite(const struct object *object, bool steady)
 {
     /* Without the file, which pages are protected is unknown. */
-    if (object->layout.whole.end == 0)
+    if (object->layout.segment_count == 0)
         return;
     struct rewrite rewrite = {object, object_image(object), steady};
     rewrite_table(&rewrite, rewrite.image.data);

@@ -255,3 +255,13 @@ def test_a_variable_with_a_driver_functions_name_is_left_alone(tracer):
         }"""
     user = tracer.library("libuser.so", table, RUNPATH + "$ORIGIN", source=source)
     assert "answer: stored" in tracer.steps(f"open={user}", f"ask={table}").stdout
+
+
+def test_a_library_between_another_objects_segments_is_its_own_caller(tracer):
+    """The kernel leaves such holes in the program and in an old ld.so."""
+    probe = tracer.system.probe(
+        tracer.folder / "spread", "-no-pie", "-Wl,-z,max-page-size=0x200000"
+    )
+    front = tracer.library("libfront.so", "-Wl,-Ttext-segment=0x500000")
+    outcome = tracer.compare(probe, f"open={front}", "ask=libabsent.so")
+    assert outcome.load("libabsent.so")["requested_by"] == str(front)
