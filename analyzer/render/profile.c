@@ -89,7 +89,7 @@ static const char *source_shown(const struct trace *trace, const struct file *fi
     const struct package *package = trace_package(trace, file->package);
     if (!package)
         return file->path;
-    return text_format("%s%s%s%s", wording_owner(trace, file), package->build ? " " : "",
+    return text_format("%s%s%s%s", wording_owner_briefly(trace, file), package->build ? " " : "",
                        text_or(package->build, ""), file_is_altered(file) ? " (altered)" : "");
 }
 
@@ -220,13 +220,25 @@ static void add_ending(struct profile *profile, const struct trace *trace)
                         });
 }
 
+/* A wrapper script may set them, so they are taken from the process that loaded CUDA, or else
+ * from the last that loaded anything. */
+static const variable_list *variables_in_force(const struct trace *trace)
+{
+    const struct load *telling = list_last(&trace->loads);
+    list_each (load, &trace->loads) {
+        if (library_component(load->name)) {
+            telling = load;
+            break;
+        }
+    }
+    const struct process *process = telling ? trace_process(trace, telling->process) : NULL;
+    return process && process->environment.count ? &process->environment : &trace->run.environment;
+}
+
 static void add_settings(struct profile *profile, const struct trace *trace)
 {
-    /* A rank's own variables are those of its first process, not of the job's launcher. */
-    const struct load *first = list_first(&trace->loads);
-    const struct process *process = first ? trace_process(trace, first->process) : NULL;
-    bool is_rank = process && process->rank.known;
-    list_each (variable, is_rank ? &process->environment : &trace->run.environment)
+    const variable_list *variables = variables_in_force(trace);
+    list_each (variable, variables)
         if (text_matches_any(variable->name, telling_variables))
             add_aspect(profile,
                        (struct aspect){.kind = ASPECT_SETTING,

@@ -1,6 +1,4 @@
 /* The table of the CUDA libraries that loaded. */
-#include <string.h>
-
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
@@ -34,11 +32,7 @@ static const char *row_label(const struct file *file, size_t parts)
 static const char *row_owner(const struct trace *trace, const struct file *file)
 {
     const char *remark = file_is_altered(file) ? "altered" : wording_state(file);
-    const char *owner = wording_owner(trace, file);
-    /* The version has a column of its own. */
-    if (file->component && file->version &&
-        text_ends_with(owner, text_format(" %s", file->version)))
-        owner = text_slice(owner, strlen(owner) - strlen(file->version) - 1);
+    const char *owner = wording_owner_briefly(trace, file);
     return remark ? text_format("%s (%s)", owner, remark) : owner;
 }
 

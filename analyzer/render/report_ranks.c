@@ -67,7 +67,8 @@ const char *report_odd_rank_sentence(const struct job *job)
                                        describe(odd, telling_difference(odd))));
 }
 
-static void add_group(struct report *report, const struct rank_group *group, bool is_leading)
+/* The verdict has already told the main difference of the group in place 0. */
+static void add_group(struct report *report, const struct rank_group *group, size_t place)
 {
     struct section *section = document_add_section(&report->document, rank_group_name(group));
     section->tone = TONE_WARNING;
@@ -80,11 +81,13 @@ static void add_group(struct report *report, const struct rank_group *group, boo
         told_one_sided |= difference_is_one_sided(difference);
         bool is_brief = section->blocks.count < MOST_BRIEF_DIFFERENCES || difference == telling ||
                         text_starts_with(difference->subject, "LD_");
-        section->priority = is_leading && is_brief ? PRIORITY_HIGH : PRIORITY_LOW;
+        section->priority = place < MOST_BRIEF_GROUPS && is_brief ? PRIORITY_HIGH : PRIORITY_LOW;
         const char *line = describe(group, difference), *detail = difference->sides[0].detail;
-        section_add_paragraph(section, "%s", line);
-        if (difference == telling && detail && !text_contains(line, detail))
-            section_add_paragraph(section, "%s", detail)->tone = TONE_QUIET;
+        bool has_more = difference == telling && detail && !text_contains(line, detail);
+        if (!has_more || place > 0)
+            section_add_paragraph(section, "%s", line);
+        if (has_more)
+            section_add_paragraph(section, "%s: %s", difference->subject, detail);
     }
 }
 
@@ -94,7 +97,7 @@ void report_add_ranks(struct report *report, const struct job *job)
         return;
     list_each (group, &job->groups)
         if (group->differences.count)
-            add_group(report, group, group_index < MOST_BRIEF_GROUPS);
+            add_group(report, group, group_index);
     struct section *section = document_add_section(&report->document, NULL);
     section->priority = PRIORITY_HIGH;
     section_add_paragraph(section, "Compared with %s.%s", rank_group_name(list_last(&job->groups)),

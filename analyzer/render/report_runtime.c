@@ -82,9 +82,15 @@ static const char *runtime_named(const char *version)
     return version ? text_format("CUDA runtime %s", version) : "a CUDA runtime of unknown version";
 }
 
-static const char *program_name(const struct trace *trace)
+/* The program that loaded the runtime, which need not be the command: that may be mpirun. */
+static const char *program_name(const struct report *report)
 {
-    const char *name = path_name(list_first(&trace->run.command));
+    const struct library *runtime = report->runtime;
+    const struct process *process =
+        runtime ? trace_process(report->trace, runtime->load->process) : NULL;
+    const string_list *words =
+        process && process->arguments.count ? &process->arguments : &report->trace->run.command;
+    const char *name = path_name(list_first(words));
     return text_is_empty(name) ? "The program" : name;
 }
 
@@ -155,7 +161,7 @@ const char *report_runtime_sentence(const struct report *report)
 {
     const struct trace *trace = report->trace;
     const struct framework *framework = main_framework(trace);
-    const char *subject = framework ? framework_with_build(framework) : program_name(trace);
+    const char *subject = framework ? framework_with_build(framework) : program_name(report);
     const struct library *runtime = report->runtime;
     if (!runtime)
         return without_shared_runtime(report, framework, subject);

@@ -147,7 +147,7 @@ static bool copy_meets(const struct trace *trace, const struct file *file,
 static const char *describe_copy(const struct trace *trace, const struct file *file)
 {
     return text_format("%s from %s, at %s", text_or(file->version, "an unknown version"),
-                       file->package ? wording_owner(trace, file)
+                       file->package ? wording_owner_briefly(trace, file)
                                      : enum_name(&origin_names, file->origin),
                        file->path);
 }

@@ -95,7 +95,7 @@ static const char *loaded_sentence(const struct answer *answer)
         copies += !library->repeats;
     return text_format("%s%s%s is from %s, found by %s.%s", library_label(file),
                        file->version ? " " : "", text_or(file->version, ""),
-                       wording_owner(answer->trace, file),
+                       wording_owner_briefly(answer->trace, file),
                        wording_found_by(answer->trace, first->load),
                        copies > 1 ? text_format(" %zu files of that name loaded.", copies) : "");
 }

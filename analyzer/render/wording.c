@@ -54,6 +54,14 @@ const char *wording_owner(const struct trace *trace, const struct file *file)
     return path_parent(file->path);
 }
 
+const char *wording_owner_briefly(const struct trace *trace, const struct file *file)
+{
+    const char *owner = wording_owner(trace, file);
+    const char *version = file->version ? text_format(" %s", file->version) : NULL;
+    bool repeats = version && text_ends_with(owner, version);
+    return repeats ? text_slice(owner, strlen(owner) - strlen(version)) : owner;
+}
+
 const char *wording_environment(const struct trace *trace, const char *prefix)
 {
     const struct environment *environment = trace_environment(trace, prefix);

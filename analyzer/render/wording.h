@@ -6,6 +6,9 @@
 /* "conda cudatoolkit 11.8.0", "toolkit /usr/local/cuda-13.0", or the folder of an unowned file. */
 const char *wording_owner(const struct trace *trace, const struct file *file);
 
+/* The same for use beside the file's own version, which it does not repeat. */
+const char *wording_owner_briefly(const struct trace *trace, const struct file *file);
+
 /* "deleted since it loaded"; NULL for a file that is still there. */
 const char *wording_state(const struct file *file);
 

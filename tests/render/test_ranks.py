@@ -25,6 +25,22 @@ def test_the_odd_rank_of_one_trace_leads(project, trace, shown):
     assert f"3 other ranks: cudart is 12.1.105 from {project.old}, not 12.4.127" in first
 
 
+def test_a_variable_that_a_wrapper_sets_is_shown_beside_the_difference(project, trace, shown):
+    wrapper = "RANK=$rank env LD_LIBRARY_PATH"
+    record(
+        trace,
+        "sh",
+        "-c",
+        JOB.replace("RANK=$rank LD_LIBRARY_PATH", wrapper),
+        "sh",
+        project.root,
+        "2",
+    )
+    text = shown("report", trace)
+    assert f"LD_LIBRARY_PATH is {project.old.parent} (elsewhere: {project.new.parent})" in text
+    assert "opener loaded CUDA runtime" in text
+
+
 def test_ranks_that_loaded_the_same_fold(project, trace, shown):
     record(trace, "sh", "-c", JOB, "sh", project.root, "none")
     assert shown("report", trace).splitlines()[0].endswith("All 4 ranks loaded the same.")
