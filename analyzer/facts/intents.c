@@ -46,6 +46,11 @@ static const struct phrase {
 /* Blocks whose body runs whenever the program gets that far. */
 #define PLAIN_BLOCKS "try:* with* if__name__* defmain(*"
 
+/* A larger file is generated data. */
+enum {
+    LARGEST_SOURCE = 1 << 20
+};
+
 struct source {
     const char *file;
     string_list lines; /* the empty ones too */
@@ -139,8 +144,10 @@ static void scan(struct trace *trace, const char *file, const char *text)
 
 static void scan_file(struct trace *trace, struct map *scanned, const char *path)
 {
-    if (map_add(scanned, path))
-        scan(trace, path, disk_read(path, NULL));
+    size_t size = 0;
+    const char *text = map_add(scanned, path) ? disk_read(path, &size) : NULL;
+    if (text && size <= LARGEST_SOURCE)
+        scan(trace, path, text);
 }
 
 static void scan_module(struct trace *trace, struct map *scanned, const char *directory,

@@ -20,7 +20,7 @@ struct finding *finding_add(finding_list *findings, enum finding_id id, enum sev
 }
 
 struct finding *finding_add_cause(finding_list *findings, const struct finding *effect,
-                                    enum finding_id id, const char *title)
+                                  enum finding_id id, const char *title)
 {
     struct finding *finding = finding_add(findings, id, effect->severity, "%s", title);
     finding->circumstantial = effect->circumstantial;
