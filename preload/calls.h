@@ -16,7 +16,11 @@
     X(10, EXECLP, execlp)       \
     X(11, SPAWN, posix_spawn)   \
     X(12, SPAWNP, posix_spawnp) \
-    X(13, GMON_START, __gmon_start__)
+    X(13, SETUID, setuid)       \
+    X(14, SETEUID, seteuid)     \
+    X(15, SETREUID, setreuid)   \
+    X(16, SETRESUID, setresuid) \
+    X(17, GMON_START, __gmon_start__)
 
 #ifndef __ASSEMBLER__
 

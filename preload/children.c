@@ -1,6 +1,6 @@
 #include "preload/children.h"
 
-#include "preload/image.h"
+#include "preload/objects.h"
 #include "preload/process.h"
 #include "preload/strings.h"
 #include "preload/system.h"
@@ -107,8 +107,22 @@ __attribute__((noinline)) static void note_program_on_path(const char *name,
     }
 }
 
+/* Root's records are private: another user can neither add to them nor mark them incomplete. */
+static void note_new_user(uid_t user)
+{
+    if (user == 0 || user == (uid_t)-1 || SYSTEM_CALL(SYS_geteuid) != 0 || !objects_first())
+        return;
+    struct record_untraced body = {.reason = UNTRACED_OTHER_USER};
+    record_write(RECORD_UNTRACED, &body, sizeof body, RECORD_STRINGS(objects_first()->path));
+}
+
 void children_note(enum call call, void *const *arguments)
 {
+    if (call >= CALL_SETUID) {
+        bool real_user_first = call == CALL_SETREUID || call == CALL_SETRESUID;
+        note_new_user((uid_t)(uintptr_t)arguments[real_user_first ? 1 : 0]);
+        return;
+    }
     struct signature signature = signatures[call];
     const char *name = arguments[signature.program];
     char *const *environment = signature.environment == INHERITED

@@ -3,5 +3,5 @@
 
 #include "preload/calls.h"
 
-/* `call` is one of the exec and posix_spawn families. Safe in the child of a vfork. */
+/* `call` is one of the exec, posix_spawn and setuid families. Safe in the child of a vfork. */
 void children_note(enum call call, void *const *arguments);

@@ -81,6 +81,7 @@ enum untraced_reason {
     UNTRACED_PRIVILEGED,
     UNTRACED_OTHER_MACHINE,
     UNTRACED_ENVIRONMENT,
+    UNTRACED_OTHER_USER,
 };
 
 /* May come from the child of a vfork, so no RECORD_FORK goes before it. */

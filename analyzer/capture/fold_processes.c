@@ -17,6 +17,7 @@ static const char *const untraced_reasons[] = {
     [UNTRACED_PRIVILEGED] = "it is setuid or setgid",
     [UNTRACED_OTHER_MACHINE] = "it is 32-bit or for another architecture",
     [UNTRACED_ENVIRONMENT] = "it was started without cudatrace's environment variables",
+    [UNTRACED_OTHER_USER] = "it changed to another user",
 };
 
 struct key {

@@ -106,6 +106,23 @@ def test_a_setuid_child_is_said_to_be_untraced(host_tracer):
     assert "setuid" in gap
 
 
+@pytest.mark.parametrize(
+    ("call", "gaps"),
+    [
+        ("setuid(12345)", 1),
+        ("setresuid(0, 12345, 0)", 1),
+        ("setreuid(12345, -1)", 0),
+        ("setuid(0)", 0),
+    ],
+)
+def test_a_process_that_gives_up_root_is_said_to_be_untraced(host_tracer, call, gaps):
+    if os.geteuid() != 0:
+        pytest.skip("needs root")
+    source = f"#include <unistd.h>\nint main(void) {{ return {call}; }}"
+    outcome = host_tracer.compare(compile_c(host_tracer.folder / "program", source))
+    assert ["another user" in gap for gap in outcome.gaps] == [True] * gaps
+
+
 def test_a_32_bit_child_runs_and_is_said_to_be_untraced(host_tracer):
     libc = Path("/usr/lib32/libc.so.6")
     if not libc.exists():

@@ -13,6 +13,7 @@ from .tracing import RUNPATH, Outcome
 EXPORTS = """
     __gmon_start__ cudatrace_twin dlclose dlerror dlmopen dlopen dlsym
     execl execlp execv execve execvp execvpe posix_spawn posix_spawnp
+    seteuid setresuid setreuid setuid
     la_activity la_objclose la_objopen la_objsearch la_preinit la_symbind64 la_version"""
 
 INITIAL_EXEC_TLS = """
