@@ -43,6 +43,7 @@ struct driver_process *driver_process_of(struct driver_fold *fold, const struct 
     struct driver_process *process = driver_process_find(fold, record->process);
     if (!process) {
         process = NEW(struct driver_process);
+        process->trace = fold->trace;
         process->process = trace_process(fold->trace, record->process);
         inherit(fold, process);
         list_push(&fold->processes, process);

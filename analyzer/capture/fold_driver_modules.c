@@ -31,6 +31,10 @@ static struct module_load *module_add(struct driver_fold *fold, const struct rec
 
 void modules_fold_begin(struct driver_fold *fold, const struct record *record)
 {
+    /* One libcuda may forward to another, as WSL's does. The outer call stands for both. */
+    struct driver_thread *thread = driver_thread_of(fold, record);
+    if (thread->loading)
+        return;
     struct record_module body;
     record_body(record, &body, sizeof body);
     size_t count = body.image_count < MODULE_IMAGES_MAX ? body.image_count : MODULE_IMAGES_MAX;
@@ -45,8 +49,6 @@ void modules_fold_begin(struct driver_fold *fold, const struct record *record)
                                         .holder = record_string(record, 0),
                                         .caller = record_string(record, 1)});
     map_put(&fold->modules_by_id, module_key(body.id), module);
-
-    struct driver_thread *thread = driver_thread_of(fold, record);
     thread->loading = module;
     if (!module->holder || module->flags & MODULE_FROM_FILE) {
         module->compiler = thread->compiler;

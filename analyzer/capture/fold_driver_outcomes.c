@@ -7,11 +7,12 @@
 #include "base/text.h"
 #include "capture/fold_driver_state.h"
 #include "cuda/image.h"
+#include "facts/driver_binary.h"
 
 enum {
-    /* For a driver whose compiler could not be hooked. The smallest kernel compiles in about 18 ms,
-     * and reading the cache takes a few. */
+    /* The smallest kernel compiles in about 18 ms, and comes from the cache in a few. */
     SLOWEST_CACHE_HIT_MS = 10,
+    SLOWEST_LIKELY_CACHE_HIT_MS = 1000,
     /* Past this many, the files that one caller loads are a cache of its own making. */
     MOST_FILES_NAMED = 8,
 };
@@ -55,15 +56,38 @@ static bool has_image_of(struct image_set code, enum gpu_image_kind kind)
     return false;
 }
 
+static bool loaded_a_compiler(const struct driver_process *process)
+{
+    list_each (load, &process->trace->loads)
+        if (load->process == process->process->id && !load->failed &&
+            text_matches_any(path_name(load->name), "libnvidia-ptxjitcompiler* libnvidia-gpucomp*"))
+            return true;
+    return false;
+}
+
+/* 0 when any compile would have been seen. A driver that knows the hooked entry point need not look
+ * it up until it has to compile. */
+static int slowest_cache_hit_ms(const struct driver_process *process)
+{
+    const struct driver *driver = process->driver;
+    if (process->jit_is_hooked)
+        return 0;
+    if (!driver || !driver->path || !driver_binary_mentions(driver->path, JIT_ENTRY_NAME))
+        return SLOWEST_CACHE_HIT_MS;
+    return loaded_a_compiler(process) ? SLOWEST_LIKELY_CACHE_HIT_MS : 0;
+}
+
 /* PTX was taken and no compile was seen: the cache had it, provided that a compile would show. */
 static void settle_uncompiled_ptx(struct gpu_module *row, const struct module_load *module)
 {
-    const struct driver_process *process = module->process;
-    bool was_slow = module->duration_ns > SLOWEST_CACHE_HIT_MS * NANOSECONDS_PER_MILLISECOND;
-    bool had_no_cache = driver_has_switch(process->driver, "CUDA_CACHE_DISABLE");
-    bool is_hit = process->jit_is_hooked || !(was_slow || had_no_cache);
-    row->outcome = is_hit ? OUTCOME_JIT_CACHED : OUTCOME_JIT;
-    row->observed &= process->jit_is_hooked;
+    struct driver_process *process = module->process;
+    if (!process->slowest_cache_hit_ms.known)
+        process->slowest_cache_hit_ms = KNOWN(slowest_cache_hit_ms(process));
+    int64_t slowest_ns = process->slowest_cache_hit_ms.value * NANOSECONDS_PER_MILLISECOND;
+    bool seems_compiled = module->duration_ns > slowest_ns ||
+                          driver_has_switch(process->driver, "CUDA_CACHE_DISABLE");
+    row->outcome = slowest_ns && seems_compiled ? OUTCOME_JIT : OUTCOME_JIT_CACHED;
+    row->observed &= !slowest_ns;
 }
 
 /* The driver took it, but the tables know no image of it that suits, or the GPU is unknown. */

@@ -55,6 +55,7 @@ struct device {
 };
 
 struct driver_process {
+    const struct trace *trace;
     const struct process *process;
     const struct driver *driver; /* once its cuInit has succeeded */
     LIST(struct device) devices;
@@ -62,6 +63,7 @@ struct driver_process {
     bool loads_eagerly;
     bool loads_in_public; /* something took cuLibraryLoadData, as runtimes do from CUDA 12 */
     bool jit_is_hooked;
+    struct optional slowest_cache_hit_ms; /* worked out when first needed */
     LIST(struct driver_thread) threads;
     module_load_list modules;
     jit_compile_list compiles;

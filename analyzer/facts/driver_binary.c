@@ -56,6 +56,15 @@ static const char *version_from_constants(const struct elf_file *elf)
     return version;
 }
 
+bool driver_binary_mentions(const char *path, const char *text)
+{
+    struct elf_file *elf = elf_open(path);
+    struct elf_bytes constants = elf_section(elf, ".rodata");
+    bool found = constants.data && memmem(constants.data, constants.size, text, strlen(text));
+    elf_close(elf);
+    return found;
+}
+
 static bool only_returns_stub_error(const struct elf_file *elf, const struct elf_symbol *function)
 {
     struct elf_bytes code = elf_bytes_at(elf, function->address);

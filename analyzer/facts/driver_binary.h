@@ -14,5 +14,8 @@ struct driver_binary {
 
 struct driver_binary driver_binary_read(const char *path);
 
+/* Whether that text is among its constants. This may read 70 MB. */
+bool driver_binary_mentions(const char *path, const char *text);
+
 /* The driver version that `text` starts with, or NULL. */
 const char *driver_version_in(const char *text);

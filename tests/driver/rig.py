@@ -82,6 +82,10 @@ class Fakes:
         self._build(folder / "libnvidia-ptxjitcompiler.so.1", "compiler.c")
         return self._build(folder / "libcuda.so.1", "libcuda.c", *flags)
 
+    def driver_with_inline_jit(self):
+        path = self.folder / "inline" / "libcuda.so.1"
+        return self._build(path, "libcuda.c", "-DFAKE_INLINE_JIT", "-Wl,-Bsymbolic")
+
     def runtime(self, release):
         number, name = RUNTIMES[release]
         return self._build(self.folder / release / name, "cudart.c", f"-DFAKE_RUNTIME={number}")

@@ -6,7 +6,7 @@ import pytest
 
 from driver.rig import AUDIT_MODES
 from support.fatbins import cubin, entry, fatbin, ptx
-from support.harness import compile_c
+from support.harness import compile_c, compile_library
 
 SASS = fatbin("sm_80", "sm_90", "compute_90")
 PTX_ONLY = fatbin("sm_80", "compute_70", "compute_80", "compute_100")
@@ -214,9 +214,24 @@ def test_a_compile_between_calls_is_inferred(rig):
     ]
 
 
-def test_without_the_compilers_entry_point_the_time_decides(rig):
-    module = rig.launch(PTX_ONLY, env={"FAKE_INLINE_JIT": 1, "FAKE_COMPILE_MS": 200}).module
+def test_without_the_compilers_entry_point_the_time_decides(rig, fakes):
+    env = {"LD_LIBRARY_PATH": fakes.driver_with_inline_jit().parent}
+    module = rig.launch(PTX_ONLY, env=env).module
     assert (module["outcome"], "observed" in module) == ("jit", False)
+
+
+def test_a_slow_cache_hit_that_never_opens_the_compiler_is_no_compile(rig):
+    for outcome in "jit", "jit_cached":
+        module = rig.launch(PTX_ONLY, env={"FAKE_LAZY_COMPILER": 1}).module
+        assert (module["outcome"], module["observed"]) == (outcome, True)
+
+
+def test_a_cache_hit_beside_a_compiler_that_is_not_hooked_is_only_inferred(rig):
+    rig.launch(PTX_ONLY)
+    env = {"FAKE_LAZY_COMPILER": 1}
+    compile_library(rig.folder / "libnvidia-gpucomp.so.1")
+    script = "ctypes.CDLL('./libnvidia-gpucomp.so.1'); check(kernels('./libkernels.so').launch(0))"
+    assert "observed" not in rig.script(script, env=env).module
 
 
 def test_a_job_killed_in_a_compile_says_where_it_was(rig):

@@ -128,7 +128,9 @@ def test_more_drivers_than_slots_still_work_and_the_trace_says_so(rig):
 
 
 @AUDIT_MODES
-def test_a_shim_with_the_drivers_names_is_not_counted_twice(rig, flags):
+@pytest.mark.parametrize("name", ["libshim.so", "libcuda.so.1.1"])
+@pytest.mark.parametrize("optimization", ["-O0", "-O2"], ids=["call", "jump"])
+def test_a_shim_that_forwards_a_load_does_not_count_twice(rig, name, optimization, flags):
     shim = """
         #include <dlfcn.h>
         int cuModuleLoadData(void *module, void *data) {
@@ -136,13 +138,14 @@ def test_a_shim_with_the_drivers_names_is_not_counted_twice(rig, flags):
             return real(module, data);
         }
     """
-    compile_library(rig.folder / "libshim.so", shim, "-ldl")
-    rig.write("code", fatbin("sm_90"))
-    script = """
+    compile_library(rig.folder / name, shim, optimization, "-ldl")
+    rig.write("code", fatbin("compute_80"))
+    script = f"""
         driver()
-        check(ctypes.CDLL("./libshim.so").cuModuleLoadData(byref(c_void_p()), read("code")))
+        for _ in range(3):
+            check(ctypes.CDLL("./{name}").cuModuleLoadData(byref(c_void_p()), read("code")))
     """
-    assert rig.script(script, flags=flags).outcomes == {"sass": 1}
+    assert rig.script(script, flags=flags).outcomes == {"jit": 1, "jit_cached": 2}
 
 
 @AUDIT_MODES

@@ -100,7 +100,7 @@ def test_repeats_stop_adding_records(rig, fakes):
     source = REPEATS.replace("GOOD", str(list(fatbin("sm_90")))[1:-1])
     source = source.replace("BAD", str(list(fatbin("sm_80")))[1:-1])
     program = compile_c(rig.folder / "program", source, fakes.driver(), "-ldl")
-    few, many = (rig.trace(program, n, env={"FAKE_INLINE_JIT": 1}) for n in ("02000", "20000"))
+    few, many = (rig.trace(program, n, env={"FAKE_LAZY_COMPILER": 1}) for n in ("02000", "20000"))
     assert int(few.process.stdout) == int(many.process.stdout)
     assert many.outcomes["sass"] == 1024
     assert many.report["complete"]

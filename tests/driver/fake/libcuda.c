@@ -3,8 +3,9 @@
  * from the next fetch. It shares no code with cudatrace, so that each checks the other.
  *
  * FAKE_GPUS lists SM numbers, "90" by default, and FAKE_DEVICE is the current one of them.
- * FAKE_INIT_RESULT and FAKE_LOAD_RESULT force a result. FAKE_INLINE_JIT compiles without the
- * compiler's library. FAKE_LATE_JIT compiles at the first launch. */
+ * FAKE_INIT_RESULT and FAKE_LOAD_RESULT force a result. FAKE_LATE_JIT compiles at the first launch.
+ * FAKE_LAZY_COMPILER opens the compiler's library only to compile, and reads the cache slowly.
+ * Built with FAKE_INLINE_JIT, it has no such library. */
 #define __CUDA_API_VERSION_INTERNAL
 #include <cuda.h>
 
@@ -123,8 +124,9 @@ static struct offer read_code(const char *data)
 
 static CUresult call_compiler(int operation)
 {
-    if (getenv("FAKE_INLINE_JIT"))
-        return operation == 1 ? usleep(setting("FAKE_COMPILE_MS", 20) * 1000) : 0;
+#ifdef FAKE_INLINE_JIT
+    return operation == 1 ? usleep(50000) : CUDA_SUCCESS;
+#else
     void *library = dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_NOW);
     long (*entry)(int, ...) = library ? dlsym(library, "__cuda_CallJitEntryPoint") : NULL;
     if (!entry)
@@ -132,6 +134,7 @@ static CUresult call_compiler(int operation)
     if (entry(operation, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L, 10L, 11L, 12L, 13L, 14L) != -operation)
         abort();
     return CUDA_SUCCESS;
+#endif
 }
 
 static CUresult compile(struct code *code)
@@ -141,7 +144,7 @@ static CUresult compile(struct code *code)
     bool has_cache = !setting("CUDA_CACHE_DISABLE", 0);
     code->must_compile = false;
     if (has_cache && access(path, F_OK) == 0)
-        return CUDA_SUCCESS;
+        return getenv("FAKE_LAZY_COMPILER") ? usleep(50000) : CUDA_SUCCESS;
     CUresult result = call_compiler(1);
     FILE *entry = has_cache && result == CUDA_SUCCESS ? fopen(path, "w") : NULL;
     if (entry) {
@@ -158,7 +161,8 @@ static CUresult choose(struct code *code, const void *data)
     struct offer offer = read_code(data);
     if (offer.has_sass)
         return CUDA_SUCCESS;
-    CUresult found = call_compiler(7); /* no compile, and also before a 209 */
+    /* Not a compile, and also made before a 209. */
+    CUresult found = getenv("FAKE_LAZY_COMPILER") ? CUDA_SUCCESS : call_compiler(7);
     if (!offer.has_ptx && !offer.has_new_ptx)
         return CUDA_ERROR_NO_BINARY_FOR_GPU;
     if (setting("CUDA_DISABLE_PTX_JIT", 0))
