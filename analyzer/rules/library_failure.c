@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "rules/library_exception.h"
 #include "rules/library_words.h"
 #include "rules/outcome.h"
 #include "trace/components.h"

@@ -1,33 +1,29 @@
 #include "rules/library_impact.h"
 
 #include <signal.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "rules/library_exception.h"
 #include "rules/outcome.h"
 #include "trace/components.h"
 
 /* A program that dies of a failed load does so at once, give or take a traceback and a shutdown. */
 #define LONGEST_DEATH_NS (30 * NANOSECONDS_PER_SECOND)
 
-/* Plug-ins and tools that frameworks, NCCL, MPI and OpenMP look for and do without. */
+/* What frameworks, NCCL, MPI and OpenMP look for and do without. */
 static const char optional_libraries[] =
-    "libnvinfer* libnvonnxparser* libnccl-* libibverbs* libmlx5* librdmacm* libgdrapi* libnuma* "
-    "libhwloc* libarcher* libmemkind* libtbbmalloc* libtbbbind* libtcm* libittnotify* "
-    "libomptarget* "
-    "libuct_* libucm_* libucs_* libucx_* libucc_* mca_* libnss_* libcufile_rdma* libnvperf* "
-    "libamdhip* librocm* libhsa* libze_loader* libOpenCL* libtpu* libcudnn_engines_*";
+    "libnvinfer* libnvonnxparser* libcudnn_engines_* libcufile_rdma* libnvperf* "
+    "libnccl-* libibverbs* libmlx5* librdmacm* libgdrapi* libnuma* libhwloc* "
+    "libuct_* libucm_* libucs_* libucx_* libucc_* mca_* libnss_* "
+    "libarcher* libmemkind* libtbbmalloc* libtbbbind* libtcm* libittnotify* libomptarget* "
+    "libamdhip* librocm* libhsa* libze_loader* libOpenCL* libtpu*";
 
 /* Parts of packages that are imported on trial. */
 static const char optional_paths[] = "*_providers_tensorrt.so */cupy_backends/cuda/libs/*";
 
 static const char essential_families[] = "cudart cublas cudnn cufft curand cusolver cusparse nvrtc";
-
-/* An exception with none of these does not say that a package failed to load its native part. */
-static const char words_of_loading[] = "ImportError* *operator*exist* *[Ee]xtension* *C++* "
-                                       "*[!a-z]load[!_]* *_OpNamespace* *[.']_C* *librar*";
 
 static bool library_is_essential(const char *name)
 {
@@ -64,131 +60,18 @@ load_list load_failures_of(const struct trace *trace, const struct load *load)
     return failures;
 }
 
-/* The names of what was asked for, and of what was missing or wanting in it. */
-static string_list names_involved(const struct load *load)
+bool load_is_optional(const struct load *load)
 {
-    string_list names = {0};
-    list_push(&names, path_name(load->name));
-    list_each (library, &load->diagnosis->missing_libraries)
-        list_push(&names, path_name(library->name));
-    list_each (damaged, &load->diagnosis->damaged_files)
-        list_push(&names, path_name(damaged->path));
-    list_each (provider, &load->diagnosis->providers)
-        list_push(&names, provider->name);
-    return names;
-}
-
-static bool is_optional(const struct load *load)
-{
-    const struct missing_library *first = list_first(&load->diagnosis->missing_libraries);
     return text_matches_any(path_name(load->name), optional_libraries) ||
-           (first && text_matches_any(first->name, optional_libraries)) ||
            text_matches_any(load->name, optional_paths);
 }
 
-/* "libfoo.so" is not quoted by a message about libfoo.so.1, nor "_C.so" by one about "x_C.so". */
-static bool quotes_name(const char *message, const char *name)
+static bool needs_optional_library(const struct load *load)
 {
-    size_t length = strlen(name);
-    for (const char *at = message; at && length && (at = strstr(at, name)); at++)
-        if ((at == message || strchr(" \n\t/'\"(`", at[-1])) &&
-            !(at[length] == '.' && at[length + 1] >= '0' && at[length + 1] <= '9'))
+    list_each (library, &load->diagnosis->missing_libraries)
+        if (text_matches_any(library->name, optional_libraries))
             return true;
     return false;
-}
-
-static bool is_quoted(const struct python_exception *exception, const struct load *load)
-{
-    if (load->error && text_contains(exception->message, load->error))
-        return true;
-    const struct missing_symbol *symbol = list_first(&load->diagnosis->missing_symbols);
-    if (symbol && text_contains(exception->message, text_format("symbol: %s", symbol->name)))
-        return true;
-    string_list names = names_involved(load);
-    list_each (name, &names)
-        if (!load->recovered && text_starts_with(name, "lib") &&
-            quotes_name(exception->message, name))
-            return true;
-    return false;
-}
-
-/* The package that a file in site-packages is imported with. */
-static const char *import_name_of(const char *path)
-{
-    const char *below = text_after(path, "-packages/");
-    return below ? text_slice(below, strcspn(below, "/.")) : NULL;
-}
-
-/* A package's first library is the one it cannot do without. Later ones add codecs and the like. */
-static bool is_first_of_package(const struct process *process, const struct load *load)
-{
-    const char *package = import_name_of(load->path);
-    list_each (earlier, &process->loads)
-        if (text_equal(import_name_of(earlier->path), package))
-            return earlier == load;
-    return false;
-}
-
-static bool names_its_package(const struct process *process, const char *text,
-                              const struct load *load)
-{
-    const char *package = import_name_of(load->path), *name = path_name(load->path);
-    if (!package)
-        return false;
-    return text_contains(text, text_format("'%s'", text_slice(name, strcspn(name, ".")))) ||
-           (process && strcasestr(text, package) && is_first_of_package(process, load));
-}
-
-/* A framework often words a failed load its own way: "the cuSPARSE library was not found". */
-static bool is_alluded_to(const struct process *process, const struct python_exception *exception,
-                          const struct load *load)
-{
-    const char *text = text_format("%s: %s", exception->type, text_or(exception->message, ""));
-    const char *first_sentence = text_or(text_before(text, ". "), text);
-    const struct load_diagnosis *diagnosis = load->diagnosis;
-    bool speaks_of_loading = text_matches_any(first_sentence, words_of_loading);
-    if (speaks_of_loading && names_its_package(process, text, load))
-        return true;
-    if (!speaks_of_loading && !strcasestr(text, "not found") && !diagnosis->providers.count &&
-        !strcasestr(text, "NOT_INITIALIZED"))
-        return false;
-    string_list names = names_involved(load);
-    list_each (name, &names) {
-        const char *family = component_family(library_component(name));
-        if (family && !library_is_of_driver(name) && strcasestr(text, family))
-            return true;
-    }
-    return false;
-}
-
-static bool speaks_of(const struct process *process, const struct python_exception *exception,
-                      const struct load *load)
-{
-    return is_quoted(exception, load) ||
-           (!load->recovered && !is_optional(load) && is_alluded_to(process, exception, load));
-}
-
-const struct python_exception *load_exception(const struct trace *trace, const struct load *load)
-{
-    const struct process *process = trace_process(trace, load->process);
-    list_each (python, &trace->pythons) {
-        const struct python_exception *exception = python->exception;
-        if (!exception || exception->time_ns < load->time_ns)
-            continue;
-        /* A parent may report its worker's failure, and a forked worker its parent's. */
-        const struct process *other = trace_process(trace, python->process);
-        if (process && other && other != process && other->id != process->parent &&
-            other->parent != process->id)
-            continue;
-        if (speaks_of(process, exception, load))
-            return exception;
-        list_each (cause, &exception->causes) {
-            struct python_exception inner = {.type = cause->type, .message = cause->message};
-            if (speaks_of(process, &inner, load))
-                return exception;
-        }
-    }
-    return NULL;
 }
 
 static bool runs_python(const struct trace *trace, const struct process *process)
@@ -199,15 +82,25 @@ static bool runs_python(const struct trace *trace, const struct process *process
     return text_starts_with(path_name(process->executable), "python");
 }
 
-/* Nothing followed it in its process but tries at other names of the same library. */
+/* libc loads its unwinder and its message converters while a program dies. */
+static bool is_libcs_own(const struct load *load)
+{
+    return load->kind == LOAD_DLOPEN &&
+           (!load->requested_by ||
+            text_matches_any(path_name(load->requested_by), "libc.so.* libc-2.* libpthread*"));
+}
+
+/* The program asked for nothing more, but for other names of the same library, or the driver. */
 static bool is_last_request(const struct process *process, const struct load *load)
 {
     for (size_t index = process->loads.count; index-- > 0;) {
         const struct load *later = process->loads.items[index];
         if (later == load)
             return true;
-        if (!later->failed || (later->kind != LOAD_NEEDED && !library_is_of_driver(later->name) &&
-                               !text_equal(library_stem(later->name), library_stem(load->name))))
+        bool is_retry =
+            later->failed && (library_is_of_driver(later->name) ||
+                              text_equal(library_stem(later->name), library_stem(load->name)));
+        if (later->kind == LOAD_DLOPEN && !is_retry && !is_libcs_own(later))
             break;
     }
     return false;
@@ -232,8 +125,8 @@ static bool is_followed_by_death(const struct trace *trace, const struct load *l
     if (trace->run.duration_ns - load->time_ns > LONGEST_DEATH_NS || outcome_exception(trace) ||
         optional_is(trace->run.exit_signal, SIGKILL))
         return false;
-    if (import_name_of(load->path))
-        return is_first_of_package(process, load);
+    if (load_is_of_package(load))
+        return load_is_first_of_package(process, load);
     return load->path || library_is_essential(load->name) ||
            ((load->error || library_component(load->name)) && !runs_python(trace, process));
 }
@@ -268,7 +161,16 @@ static bool is_cuda_or_framework(const char *name)
     return library_framework(name) || (library_component(name) && !library_is_of_driver(name));
 }
 
-/* A file that was there to be loaded, and fails in or for want of CUDA or a framework. */
+static bool lacks_cuda(const struct trace *trace, const struct load *load,
+                       const struct missing_library *library)
+{
+    if (!load->path)
+        return load_seeks_cuda(trace, load) && is_meant(trace, library);
+    return (library_component(library->name) && !library_is_of_driver(library->name)) ||
+           is_cuda_or_framework(library->needed_by);
+}
+
+/* It fails in CUDA or a framework, or for want of CUDA. */
 static bool costs_the_gpu(const struct trace *trace, const struct load *load)
 {
     const struct load_diagnosis *diagnosis = load->diagnosis;
@@ -276,10 +178,7 @@ static bool costs_the_gpu(const struct trace *trace, const struct load *load)
         if (is_cuda_or_framework(damaged->path))
             return true;
     list_each (library, &diagnosis->missing_libraries)
-        if (load->path
-                ? (library_component(library->name) && !library_is_of_driver(library->name)) ||
-                      is_cuda_or_framework(library->needed_by)
-                : load_seeks_cuda(trace, load) && is_meant(trace, library))
+        if (lacks_cuda(trace, load, library))
             return true;
     list_each (provider, &diagnosis->providers)
         if (library_component(provider->name))
@@ -299,9 +198,10 @@ enum impact load_impact(const struct trace *trace, const struct load *load)
     if (load_exception(trace, load))
         return IMPACT_FATAL;
     bool has_no_cause = !diagnosis->message && !load->error;
-    if (load->recovered || has_no_cause || (is_optional(load) && !is_cut_short(load)))
+    if (load->recovered || has_no_cause || (load_is_optional(load) && !is_cut_short(load)))
         return IMPACT_NONE;
     if (is_followed_by_death(trace, load))
         return IMPACT_FATAL;
-    return costs_the_gpu(trace, load) ? IMPACT_DEGRADED : IMPACT_UNCLEAR;
+    return costs_the_gpu(trace, load) && !needs_optional_library(load) ? IMPACT_DEGRADED
+                                                                       : IMPACT_UNCLEAR;
 }

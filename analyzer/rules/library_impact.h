@@ -14,8 +14,8 @@ enum impact {
 /* For a load that has a diagnosis. */
 enum impact load_impact(const struct trace *trace, const struct load *load);
 
-/* The uncaught exception that speaks of this failure; NULL when none does. */
-const struct python_exception *load_exception(const struct trace *trace, const struct load *load);
+/* A plug-in or tool that programs are known to probe for. */
+bool load_is_optional(const struct load *load);
 
 /* The failed loads of the request that `load` leads: itself and its dependencies. */
 load_list load_failures_of(const struct trace *trace, const struct load *load);

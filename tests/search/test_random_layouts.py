@@ -5,9 +5,11 @@ import re
 
 import pytest
 
+from loader.systems import other_glibc
 from search import ld_debug
 from search.layouts import FOLDERS, Layout
-from support.harness import read_trace, record, run
+from support.harness import CUDATRACE, read_trace, run
+from support.stamp import Stamps
 
 SEEDS = range(int(os.environ.get("CUDATRACE_LAYOUTS", 500)))
 
@@ -17,12 +19,12 @@ def is_ours(name):
 
 
 class Oracle:
-    def __init__(self, layout):
-        self.layout = layout
+    def __init__(self, layout, enter=()):
+        self.layout, self.enter = layout, enter
         self.options = {"cwd": layout.directory, "env": layout.variables}
-        self.plain = run(*layout.command, **self.options)
+        self.plain = run(*enter, *layout.command, **self.options)
         variables = {**layout.variables, "LD_DEBUG": "libs,files"}
-        log = run(*layout.command, cwd=layout.directory, env=variables).stderr
+        log = run(*enter, *layout.command, cwd=layout.directory, env=variables).stderr
         self.requests = [request for request in ld_debug.parse(log) if is_ours(request.name)]
 
     def real(self, path):
@@ -54,7 +56,8 @@ class Oracle:
 
 
 def trace_layout(oracle, trace, flags):
-    result = record(trace, *oracle.layout.command, flags=flags, **oracle.options)
+    command = [CUDATRACE, "-q", "-o", trace, *flags, "--", *oracle.layout.command]
+    result = run(*oracle.enter, *command, **oracle.options)
     assert (result.stdout, result.returncode) == (oracle.plain.stdout, oracle.plain.returncode)
     return [load for load in read_trace(trace).get("loads", []) if is_ours(load["name"])]
 
@@ -92,12 +95,10 @@ def check_failures(oracle, loads):
     assert names[0] == names[1]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_layout(stamps, tmp_path, seed):
-    oracle = Oracle(Layout(stamps, tmp_path / "layout", seed))
+def check_layout(oracle, trace):
     found = []
     for flags in [], ["--no-audit"]:
-        loads = trace_layout(oracle, tmp_path / "trace", flags)
+        loads = trace_layout(oracle, trace, flags)
         check_searches(oracle, loads)
         check_failures(oracle, loads)
         if oracle.plain.returncode == 0:
@@ -110,3 +111,27 @@ def test_layout(stamps, tmp_path, seed):
                 ]
             )
     assert found[:1] == found[1:]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_layout(stamps, tmp_path, seed):
+    check_layout(Oracle(Layout(stamps, tmp_path / "layout", seed)), tmp_path / "trace")
+
+
+@pytest.fixture(scope="module", params=["2.17", "2.28", "2.39"])
+def other_system(request, tmp_path_factory):
+    """Red Hat's layout, with a loader from before or after this machine's."""
+    folder = tmp_path_factory.mktemp("glibc")
+    (folder / "cases").mkdir()
+    system = other_glibc(request.param, folder / "system")
+    return system, Stamps(folder, system.flags), folder / "cases"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", SEEDS[::5])
+def test_layout_on_another_glibc(other_system, seed):
+    system, stamps, cases = other_system
+    layout = Layout(stamps, cases / str(seed), seed)
+    # It would reach the programs that enter the other system too.
+    layout.variables["LD_PRELOAD"] = None
+    check_layout(Oracle(layout, system.enter), cases / "trace")

@@ -104,9 +104,9 @@ class Template:
 
 
 class Stamps:
-    def __init__(self, folder):
-        self._library = Template(folder / "library.so", OPENER, "-shared", "-fPIC")
-        self._program = Template(folder / "program", PROGRAM)
+    def __init__(self, folder, flags=()):
+        self._library = Template(folder / "library.so", OPENER, "-shared", "-fPIC", *flags)
+        self._program = Template(folder / "program", PROGRAM, *flags)
 
     def library(self, path, **tags):
         """Its soname is its file name, unless `soname` gives another or None."""

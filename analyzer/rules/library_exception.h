@@ -1,0 +1,12 @@
+/* Ties a failed load to the Python exception that came of it. */
+#pragma once
+
+#include "trace/trace.h"
+
+/* The uncaught exception that quotes this failure or alludes to it; NULL when none does. */
+const struct python_exception *load_exception(const struct trace *trace, const struct load *load);
+
+/* Its file is in site-packages. */
+bool load_is_of_package(const struct load *load);
+/* A package's first library is the one it cannot do without. Later ones add codecs and the like. */
+bool load_is_first_of_package(const struct process *process, const struct load *load);
