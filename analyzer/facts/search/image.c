@@ -142,12 +142,12 @@ struct image *image_create(struct search_model *model, struct image_settings set
     image->loader = find_loader(model, interpreter);
 
     image->program = image_add(image, (struct object){.binary = program, .opened = program->path});
-    image_add(image, (struct object){.binary = interpreter,
-                                     .kind = LOAD_INTERPRETER,
-                                     .name = interpreter_path,
-                                     .opened = interpreter_path,
-                                     .requester = image->program,
-                                     .found_by = FOUND_BY_PATH});
+    image->interpreter = image_add(image, (struct object){.binary = interpreter,
+                                                          .kind = LOAD_INTERPRETER,
+                                                          .name = interpreter_path,
+                                                          .opened = interpreter_path,
+                                                          .requester = image->program,
+                                                          .found_by = FOUND_BY_PATH});
     image->library_path =
         split_places(image, image->program, settings.library_path, FOUND_BY_LD_LIBRARY_PATH);
     return image;

@@ -52,6 +52,7 @@ struct image {
     struct image_settings settings;
     struct loader *loader;
     struct object *program;
+    struct object *interpreter;
     search_place_list library_path;
     object_list objects; /* in the order that they loaded, removed ones too */
     struct map by_name;

@@ -29,10 +29,11 @@ string_list reach_copies(const struct history *history, const struct image *imag
     struct collection collection = {.image = image};
     if (strchr(name, '/'))
         return collection.paths;
+    const char *beside_requester = path_join(path_parent(requester->opened), name);
     for (const struct object *object = requester; object; object = object->requester)
         list_each (place, &object->tag_places)
             collect(&collection, path_join(place->directory, name));
-    collect(&collection, path_join(path_parent(requester->opened), name));
+    collect(&collection, beside_requester);
 
     rival_list known = copies_named(history->model->trace, history->process->id, name);
     list_each (copy, &known)

@@ -64,7 +64,7 @@ static void place_root(struct reconstruction *work, struct load *load)
 static void place_startup(struct reconstruction *work, const char *preload)
 {
     struct image *image = work->image;
-    struct load *interpreter = map_get(&work->by_path, list_last(&image->objects)->binary->path);
+    struct load *interpreter = map_get(&work->by_path, image->interpreter->binary->path);
     if (interpreter) {
         interpreter->found_by = FOUND_BY_PATH;
         place(work, interpreter, LOAD_INTERPRETER, image->program);

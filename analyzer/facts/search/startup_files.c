@@ -83,12 +83,13 @@ static bool search_script(struct script_reader *reader, const char *path, struct
 {
     const char *variable = replay_variable(replay);
     string_list lines = text_split(disk_read(path, NULL), "\n");
+    const char *entry = text_or(list_first(&replay->entries), "");
     list_each (raw, &lines) {
         const char *line = expand_line(reader, text_trim(raw), variable);
         if (*line == '#')
             continue;
         note_assignment(reader, line);
-        if (text_contains(line, variable) && names_entry(line, list_first(&replay->entries))) {
+        if (text_contains(line, variable) && names_entry(line, entry)) {
             replay->set_in = path;
             replay->set_at_line = (int)raw_index + 1;
             return true;
