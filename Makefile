@@ -3,7 +3,8 @@ BUILD ?= build
 VERSION := $(shell cat VERSION)
 
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+# CI sets WERROR=-Werror. A newer compiler's new warning must not stop a user's install.
+WARNINGS := -Wall -Wextra $(WERROR) -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
 
 .DELETE_ON_ERROR:
 .SECONDARY:

@@ -6,7 +6,9 @@ LINT_PYTHON = $(filter %.py,$(FILES))
 LINT_TYPED = $(filter-out tests/%,$(LINT_PYTHON))
 LINT_SHELL = $(filter %.sh %.bash .ci/run,$(FILES))
 LINT_JOBS ?= $(shell nproc)
-LINT_FLAGS = $(ANALYZER_FLAGS) -isystem $(CUDA_INCLUDE) -Wall -Wextra
+# The static analyzer gets a smaller budget of paths than its default, which is too slow for CI.
+LINT_FLAGS = $(ANALYZER_FLAGS) -isystem $(CUDA_INCLUDE) -Wall -Wextra \
+	-Xclang -analyzer-config -Xclang max-nodes=20000
 
 $(VENV)/bin/ruff: scripts/lint-requirements.txt | $(VENV)/bin/pytest
 	$(PIP) install -r $<

@@ -11,10 +11,10 @@
 #define FIRST_PYTHON_WITH_HOOKS "3.8"
 
 /* "3.11", from the name of the program or of its libpython; NULL when it is not Python. */
-static const char *python_version(const struct process *process, const load_list *loads)
+static const char *python_version(const struct process *process)
 {
     const char *name = path_name(process->executable);
-    list_each (load, loads)
+    list_each (load, &process->loads)
         if (text_matches(path_name(load->path), "libpython[0-9].[0-9]*"))
             name = path_name(load->path);
     return version_truncate(text_after(name, "python"), 2);
@@ -47,10 +47,10 @@ static const char *package_directory(const char *path)
     return outermost;
 }
 
-static void add_modules(struct python *python, const load_list *loads)
+static void add_modules(struct python *python, const struct process *process)
 {
     struct map seen = {0};
-    list_each (load, loads) {
+    list_each (load, &process->loads) {
         const char *directory =
             text_starts_with(load->path, "/") ? package_directory(load->path) : NULL;
         if (!directory || !map_add(&seen, directory))
@@ -78,9 +78,9 @@ static void add_search_path(struct python *python, const struct process *process
     strings_push_unique(&python->search_path, own);
 }
 
-static void infer_python(struct trace *trace, const struct process *process, const load_list *loads)
+static void infer_python(struct trace *trace, const struct process *process)
 {
-    const char *version = python_version(process, loads);
+    const char *version = python_version(process);
     bool had_hook =
         trace->run.kind != RUN_SNAPSHOT && version_compare(version, FIRST_PYTHON_WITH_HOOKS) >= 0;
     if (!version || had_hook || process->forked || !process->executable)
@@ -90,17 +90,14 @@ static void infer_python(struct trace *trace, const struct process *process, con
     python->version = version;
     python->executable = executable_as_started(process);
     python->prefix = path_parent(path_parent(python->executable));
-    add_modules(python, loads);
+    add_modules(python, process);
     add_search_path(python, process);
     list_push(&trace->pythons, python);
 }
 
 void infer_pythons(struct trace *trace)
 {
-    load_list *loads_by_process = pool_alloc_array(trace->processes.count + 1, sizeof(load_list));
-    list_each (load, &trace->loads)
-        if (trace_process(trace, load->process))
-            list_push(&loads_by_process[load->process], load);
+    trace_index(trace);
     list_each (process, &trace->processes)
-        infer_python(trace, process, &loads_by_process[process->id]);
+        infer_python(trace, process);
 }
