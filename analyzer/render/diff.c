@@ -70,10 +70,9 @@ static void set_verdict(struct diff *diff)
 {
     const struct difference *leading = leading_difference(diff);
     bool incomplete = diff->sides[0].trace->gaps.count || diff->sides[1].trace->gaps.count;
-    const char *sentence = leading ? phrase_sentence(sentence_for(diff, leading))
-                           : incomplete
-                               ? "No difference was seen."
-                               : "No difference: both runs loaded the same and ended alike.";
+    const char *sentence = leading      ? phrase_sentence(sentence_for(diff, leading))
+                           : incomplete ? "No difference was seen."
+                                        : "No difference: both runs loaded the same.";
     document_set_verdict(&diff->document, leading || incomplete ? TONE_WARNING : TONE_GOOD, "%s%s",
                          sentence, incomplete ? " A trace is incomplete." : "");
 }

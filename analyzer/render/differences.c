@@ -56,6 +56,9 @@ static void add_difference(struct comparer *comparer, const struct aspect *first
                            const struct aspect *second)
 {
     const struct aspect *aspects[] = {first, second}, *either = first ? first : second;
+    /* A process that is still running has no ending to compare. */
+    if (either->kind == ASPECT_ENDING && !(first && second))
+        return;
     bool is_package = is_change_of_package(first, second);
     if (is_package && !map_add(&comparer->packages, first->package))
         return;

@@ -210,6 +210,8 @@ static void add_ending(struct profile *profile, const struct trace *trace)
 {
     const struct python_exception *exception = outcome_exception(trace);
     profile->signs_of_failure = outcome_failed(trace) + (exception != NULL);
+    if (trace->run.kind == RUN_SNAPSHOT)
+        return;
     const char *exit = text_or(wording_exit(&trace->run), "an end that was not seen");
     add_aspect(profile, (struct aspect){
                             .kind = ASPECT_ENDING,

@@ -90,6 +90,12 @@ def test_a_new_release_of_a_package_is_one_difference(differences):
     assert differences(*runs) == ["mkl"]
 
 
+def test_a_running_process_can_equal_a_finished_run(differences):
+    snapshot = torch_run(kind="snapshot")
+    del snapshot.run["exit_code"]
+    assert differences(torch_run(), snapshot) == []
+
+
 def test_a_setting_alone_is_no_difference(differences):
     changed = torch_run(environment=[{"name": "LD_LIBRARY_PATH", "value": "/unused"}])
     assert differences(torch_run(), changed) == []
