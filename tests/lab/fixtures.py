@@ -1,6 +1,6 @@
 """`python -m lab.fixtures [CASE...]` records the traces that test_replay.py checks."""
 
-import socket
+import re
 import sys
 
 import zstandard
@@ -12,7 +12,8 @@ from .home import temporary_home
 from .store import lab_root
 
 FIXTURES = ROOT / "tests/fixtures/lab"
-SMALLEST = 19
+COMPRESSION_LEVEL = 19
+NEUTRAL_FIELDS = {"host": "node", "user": "user", "kernel": "6.1.0"}
 
 
 def fixture_path(case):
@@ -22,12 +23,13 @@ def fixture_path(case):
 def neutralize(text, home):
     """Takes the recording machine's own names out of a trace."""
     for private, neutral in (
-        (home.path, "/home/user"),
+        (home, "/home/user"),
         (lab_root(), "/opt/lab"),
         (CUDATRACE.parent.parent, "/opt/cudatrace"),
-        (f'"{socket.gethostname()}"', '"node"'),
     ):
         text = text.replace(str(private), neutral)
+    for field, neutral in NEUTRAL_FIELDS.items():
+        text = re.sub(f'"{field}":"[^"]*"', f'"{field}":"{neutral}"', text, count=1)
     return text
 
 
@@ -35,8 +37,8 @@ def record_fixture(case):
     with temporary_home(case) as home:
         trace = home.path / "trace"
         home.record(trace)
-        text = neutralize(trace_text(trace), home)
-    fixture_path(case).write_bytes(zstandard.compress(text.encode(), SMALLEST))
+        text = neutralize(trace_text(trace), home.path)
+    fixture_path(case).write_bytes(zstandard.compress(text.encode(), COMPRESSION_LEVEL))
 
 
 if __name__ == "__main__":
