@@ -109,6 +109,13 @@ static char *auditors_without_tracer(const char *auditors)
     return entry;
 }
 
+static void restart_unaudited(struct start_block start)
+{
+    const char *auditors = environment_get(start.environment, AUDITORS);
+    if (auditors)
+        restart(start, AUDITORS "=", auditors_without_tracer(auditors));
+}
+
 static void make_room_for(struct object *object, struct start_block start)
 {
     static size_t needed;
@@ -117,10 +124,8 @@ static void make_room_for(struct object *object, struct start_block start)
         return;
     object->in_static_tls = true;
     size_t alignment = object->layout.tls_alignment;
-    const char *auditors = environment_get(start.environment, AUDITORS);
-    if (auditors && alignment > BLOCK_ALIGNMENT &&
-        alignment > objects_first()->layout.tls_alignment)
-        restart(start, AUDITORS "=", auditors_without_tracer(auditors));
+    if (alignment > BLOCK_ALIGNMENT && alignment > objects_first()->layout.tls_alignment)
+        restart_unaudited(start);
 
     needed += object->layout.tls_size + alignment;
     const char *tunables = environment_get(start.environment, TUNABLES);
@@ -162,4 +167,7 @@ void static_tls_make_room(struct object *object, struct start_block start)
         else if (!make_room_for_variable(name, start) && awaited_count < AWAITED_MAX)
             awaited[awaited_count++] = name;
     }
+    /* Its variables are now allocated at first use, by a malloc that may use them. */
+    if (object != objects_first() && !object->in_static_tls && image_symbol(&image, "malloc"))
+        restart_unaudited(start);
 }

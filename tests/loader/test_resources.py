@@ -114,6 +114,16 @@ def test_a_real_tls_failure_is_not_hidden(tracer):
     assert "static TLS" in tracer.steps(f"open={library}").load("libtls.so")["error"]
 
 
+def test_a_malloc_wrapper_with_ordinary_tls_runs(host_tracer):
+    source = """
+        #include <stddef.h>
+        void *__libc_malloc(size_t);
+        __thread long calls;
+        void *malloc(size_t size) { calls++; return __libc_malloc(size); }"""
+    env = {"LD_PRELOAD": host_tracer.library("libcounter.so", source=source)}
+    assert host_tracer.steps("open=libabsent.so", env=env).status == 0
+
+
 def test_jemalloc_can_be_preloaded(host_tracer):
     found = sorted(Path("/usr/lib").glob("*/libjemalloc.so.2"))
     if not found:
