@@ -127,7 +127,8 @@ static void list_libraries(const struct trace *trace, struct finding *finding,
     }
 }
 
-static void fix_off_path(struct finding *finding, const struct shortage *shortage)
+static void fix_off_path(const struct trace *trace, struct finding *finding,
+                         const struct shortage *shortage)
 {
     struct replay combined = {.change = CHANGE_ADD_LIBRARY_PATH};
     list_each (failure, &shortage->failures) {
@@ -136,7 +137,10 @@ static void fix_off_path(struct finding *finding, const struct shortage *shortag
             list_each (entry, &replay->entries)
                 strings_push_unique(&combined.entries, entry);
     }
-    if (combined.entries.count)
+    if (text_equal(library_framework(shortage->libraries.items[0]->name), "torch") &&
+        trace->pythons.count)
+        finding->advice = "Import torch before this extension: that loads its libraries.";
+    else if (combined.entries.count)
         fix_by_replay(finding, &combined);
     else
         finding->advice = "Putting that folder on LD_LIBRARY_PATH was tried in a replay of the "
@@ -159,7 +163,7 @@ static struct finding *report_off_path(const struct trace *trace, finding_list *
                                    words_package(owner));
     else if (owner)
         finding->how = text_format("It came with %s.", words_package(owner));
-    fix_off_path(finding, shortage);
+    fix_off_path(trace, finding, shortage);
     if (text_equal(library_framework(shortage->failures.items[0]->load->name), "onnxruntime"))
         finding_evidence(
             finding, "From 1.21, onnxruntime.preload_dlls() loads the wheels' libraries instead");

@@ -4,6 +4,7 @@ import pytest
 
 from support.cuda_libraries import install, library, loading, probing, runpath
 from support.harness import compile_c
+from support.standins import build_extension_library, install_torch
 
 CUBLAS, CUDNN = "libcublas.so.92", "libcudnn.so.99"
 
@@ -44,6 +45,15 @@ def test_a_silent_fallback_is_one_finding(env, diagnose, gpu, severity):
     assert found.faults == [("library-off-path", severity)]
     assert "cublas/lib" in found.fix and "cudnn/lib" in found.fix
     assert not any(load["harmless"] for load in found.json["failed_loads"])
+
+
+def test_an_extension_that_is_loaded_before_torch(env, diagnose):
+    install_torch(env, cuda=None)
+    extension = env.site / "my_op" / "_C.so"
+    build_extension_library(extension, cuda=None)
+    found = diagnose(env.python, loading(extension))
+    assert found.faults == [("library-off-path", "error")] and "Import torch" in found.fix
+    assert diagnose(env.python, "import torch\n" + loading(extension)).faults == []
 
 
 def test_a_retry_after_preloading_is_healthy(env, engine, diagnose):
