@@ -16,6 +16,9 @@ enum {
     NOTHING_TO_PROBE = 3,
 };
 
+/* As an argument, the probe's whole text would be in the report, once for each process. */
+#define PROBE_VARIABLE "CUDATRACE_DOCTOR_PROBE"
+
 extern const char doctor_probe[];
 __asm__(".pushsection .rodata\n"
         "doctor_probe:\n"
@@ -86,14 +89,16 @@ static int run_doctor(int argc, char **argv)
 
     if (isatty(STDERR_FILENO))
         complain("trying the frameworks of %s", python);
-    char *command[] = {text_copy(python), "-c", text_copy(doctor_probe), NULL};
+    if (setenv(PROBE_VARIABLE, doctor_probe, true) != 0)
+        die_out_of_memory();
+    char *command[] = {text_copy(python), "-c",
+                       "import os; exec(os.environ.pop('" PROBE_VARIABLE "'))", NULL};
     struct trace *trace =
         launch_run(command, &(struct launch_options){.kind = RUN_DOCTOR, .silent = true});
     bool found_nothing = optional_is(trace->run.exit_code, NOTHING_TO_PROBE);
     if (found_nothing)
         trace->run.exit_code = KNOWN(EXIT_SUCCESS);
-    trace->run.command =
-        strings_from_vector((char *[]){command[0], "-c", "<doctor's probe>", NULL});
+
     launch_finish(trace);
 
     if (found_nothing)

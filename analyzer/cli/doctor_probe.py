@@ -19,7 +19,6 @@ NOTHING_TO_PROBE = 3
 SIGNAL_STATUS_BASE = 128
 # Long enough for a first JIT compilation.
 CHECK_TIMEOUT_SECONDS = 600
-DRIVER_NODES = ["/dev/nvidiactl", "/dev/dxg"]
 # Others are found by their metadata, which a conda package or a checkout may lack.
 USUAL_EXTENSIONS = ["torchvision", "torchaudio", "xformers", "flash_attn"]
 
@@ -123,6 +122,13 @@ def check_cupy() -> int:
     return 0
 
 
+def driver_works() -> bool:
+    try:
+        return bool(importlib.import_module("ctypes").CDLL("libcuda.so.1").cuInit(0) == 0)
+    except OSError:
+        return False
+
+
 def check_onnxruntime() -> int:
     onnxruntime = importlib.import_module("onnxruntime")
     if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
@@ -130,7 +136,7 @@ def check_onnxruntime() -> int:
     if hasattr(onnxruntime, "preload_dlls"):
         onnxruntime.preload_dlls()
     # With no driver, a healthy CUDA provider crashes as it starts.
-    if any(map(os.path.exists, DRIVER_NODES)):
+    if driver_works():
         model = importlib.import_module("onnxruntime.datasets").get_example("mul_1.onnx")
         providers = ["CUDAExecutionProvider", "CPUExecutionProvider"]
         onnxruntime.InferenceSession(model, providers=providers)

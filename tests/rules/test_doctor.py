@@ -32,7 +32,7 @@ def test_a_healthy_environment_by_path_folder_and_default(env, doctor):
         assert faults(result) == []
         report = json.loads(result.stdout)
         assert report["exit"]["code"] == 0
-        assert report["command"] == [str(env.python), "-c", "<doctor's probe>"]
+        assert report["command"][0] == str(env.python)
         assert str(env.site / "fastops/_C.so") in [row["path"] for row in report["libraries"]]
 
 

@@ -1,10 +1,12 @@
 """A CPU build where a GPU was wanted, and the two ways of getting one by accident."""
 
 import os
+import subprocess
 
 import pytest
 
-from support.environments import Environment, site_of, write
+from support.environments import ISOLATED, Environment, site_of, write
+from support.harness import cudatrace_json, environment
 from support.standins import build_torch, install_torch
 
 TRAIN = "import torch\ntorch.Tensor().cuda()\n"
@@ -165,3 +167,16 @@ def test_a_helper_on_another_python_is_not_the_wrong_interpreter(env, conda_env,
     probe = [str(env.python), "-c", "import ctypes, torch"]
     source = f"import subprocess, torch\nsubprocess.run({probe!r})"
     assert diagnose(conda_env.python, source, {"CONDA_PREFIX": conda_env.prefix}).faults == []
+
+
+@pytest.mark.parametrize(("cuda", "severity"), [(None, "warning"), ("12.4", "note")])
+def test_a_running_kernel_on_another_interpreter(env, conda_env, cuda, severity):
+    install_torch(conda_env)
+    install_torch(env, cuda=cuda)
+    command = [env.python, "-c", "import sys, torch; print(flush=True); sys.stdin.read()"]
+    variables = environment(ISOLATED | {"CONDA_PREFIX": conda_env.prefix})
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, env=variables, **pipes) as kernel:
+        kernel.stdout.readline()
+        first = cudatrace_json("pid", kernel.pid)["findings"][0]
+    assert (first["id"], first["severity"]) == ("wrong-interpreter", severity)
