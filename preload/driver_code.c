@@ -5,7 +5,6 @@
 #include "preload/strings.h"
 
 enum {
-    PAGE_STEP = 4096,
     OPENING_SIZE = 2048, /* room for the comments that come before PTX's first directive */
     ENTRIES_MAX = 1024,
     PARTS_MAX = 16,
@@ -21,26 +20,6 @@ struct source {
     uint64_t size;
 };
 
-static size_t read_memory(const struct peephole *peephole, char *to, uintptr_t from, size_t size)
-{
-    size_t done = 0;
-    while (done < size) {
-        size_t piece = PAGE_STEP - (from + done) % PAGE_STEP;
-        if (piece > size - done)
-            piece = size - done;
-        if (!peephole_read(peephole, to + done, (const void *)(from + done), piece))
-            break;
-        done += piece;
-    }
-    return done;
-}
-
-void copy_string_safely(const struct peephole *peephole, char *to, size_t capacity,
-                        const char *from)
-{
-    to[read_memory(peephole, to, (uintptr_t)from, capacity - 1)] = '\0';
-}
-
 /* How many bytes could be read. */
 static size_t source_read(const struct source *source, uint64_t offset, void *to, size_t size)
 {
@@ -49,7 +28,8 @@ static size_t source_read(const struct source *source, uint64_t offset, void *to
     if (size > source->size - offset)
         size = source->size - offset;
     if (source->descriptor < 0)
-        return read_memory(source->peephole, to, source->start + offset, size);
+        return peephole_read_some(source->peephole, to, (const void *)(source->start + offset),
+                                  size);
     return system_read_at(source->descriptor, to, size, offset) ? size : 0;
 }
 
@@ -176,12 +156,7 @@ static void describe_file(struct code_description *description)
     if (source.descriptor < 0)
         return;
     description->record.format = describe_source(&source, description);
-
-    char link[sizeof "/proc/self/fd/2147483647"];
-    struct string_builder builder = string_builder_over(link, sizeof link);
-    string_append(&builder, "/proc/self/fd/");
-    string_append_number(&builder, (uint64_t)source.descriptor);
-    system_read_link(link, description->path);
+    system_descriptor_path(source.descriptor, description->path);
     system_close(source.descriptor);
 }
 
@@ -192,7 +167,7 @@ void code_describe(struct code code, struct code_description *description)
         return;
     if (code.path) {
         description->record.flags |= MODULE_FROM_FILE;
-        copy_string_safely(&peephole, description->path, sizeof description->path, code.path);
+        peephole_read_string(&peephole, description->path, sizeof description->path, code.path);
         describe_file(description);
         add_to_fingerprint(description, description->path, string_length(description->path));
     } else {

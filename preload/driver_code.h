@@ -18,7 +18,3 @@ struct code_description {
 
 /* `description` starts zeroed. Code that cannot be read stays CODE_UNKNOWN. */
 void code_describe(struct code code, struct code_description *description);
-
-/* Copies as much of a string as fits and can be read. */
-void copy_string_safely(const struct peephole *peephole, char *to, size_t capacity,
-                        const char *from);

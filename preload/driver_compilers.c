@@ -1,9 +1,9 @@
 #include "preload/driver_compilers.h"
 
-#include "preload/driver_code.h"
 #include "preload/driver_hook.h"
 #include "preload/driver_table.h"
 #include "preload/strings.h"
+#include "preload/system.h"
 #include "preload/writer.h"
 
 #include <stdatomic.h>
@@ -77,7 +77,7 @@ static void find_target(char target[OPTION_SIZE], const char *const *options, si
         char option[OPTION_SIZE];
         if (!peephole_read(&peephole, &address, &options[index], sizeof address))
             break;
-        copy_string_safely(&peephole, option, sizeof option, address);
+        peephole_read_string(&peephole, option, sizeof option, address);
         if (names_target(option))
             memcpy(target, option, sizeof option);
     }

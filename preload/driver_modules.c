@@ -112,7 +112,7 @@ __attribute__((noinline)) static void record_fetch(const struct module_call *fet
     char symbol[SYMBOL_SIZE] = "";
     struct peephole peephole;
     if (fetch->symbol && peephole_open(&peephole)) {
-        copy_string_safely(&peephole, symbol, sizeof symbol, fetch->symbol);
+        peephole_read_string(&peephole, symbol, sizeof symbol, fetch->symbol);
         peephole_close(&peephole);
     }
     struct record_module_call body = call_record(fetch, result);

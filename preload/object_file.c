@@ -20,15 +20,6 @@ static const char *absolute_path(const char *name)
     return opened_path;
 }
 
-static bool descriptor_path(int descriptor)
-{
-    char buffer[32];
-    struct string_builder link = string_builder_over(buffer, sizeof buffer);
-    string_append(&link, "/proc/self/fd/");
-    string_append_number(&link, (uint64_t)descriptor);
-    return system_read_link(buffer, real_path);
-}
-
 /* False unless `path` still leads to a file that is laid out like the mapped one. */
 static bool describe_from(const char *path, const struct link_map *map, struct object_file *file)
 {
@@ -43,7 +34,7 @@ static bool describe_from(const char *path, const struct link_map *map, struct o
     if (matches) {
         file->identity = system_identity(&status);
         file->layout = layout;
-        file->path = descriptor_path(descriptor) ? real_path : file->opened;
+        file->path = system_descriptor_path(descriptor, real_path) ? real_path : file->opened;
     }
     system_close(descriptor);
     return matches;

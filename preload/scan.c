@@ -63,7 +63,7 @@ static bool node_read_name(const struct walk *walk, struct link_map *copy)
         return true;
     const char *original = copy->l_name;
     copy->l_name = name;
-    return peephole_read_string(&walk->peephole, name, original);
+    return peephole_read_string(&walk->peephole, name, sizeof name, original);
 }
 
 static bool object_is_node(const struct object *object, const struct link_map *copy)

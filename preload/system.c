@@ -123,6 +123,15 @@ bool system_read_link(const char *path, char buffer[PATH_MAX])
     return size > 0;
 }
 
+bool system_descriptor_path(int descriptor, char buffer[PATH_MAX])
+{
+    char text[sizeof "/proc/self/fd/2147483647"];
+    struct string_builder link = string_builder_over(text, sizeof text);
+    string_append(&link, "/proc/self/fd/");
+    string_append_number(&link, (uint64_t)descriptor);
+    return system_read_link(text, buffer);
+}
+
 bool system_stat(const char *path, struct stat *status)
 {
     return SYSTEM_CALL(SYS_newfstatat, AT_FDCWD, path, status) == 0;
@@ -162,18 +171,25 @@ bool peephole_read(const struct peephole *peephole, void *to, const void *from, 
     return sent > 0 && SYSTEM_CALL(SYS_read, peephole->ends[0], to, sent) == (long)size;
 }
 
-bool peephole_read_string(const struct peephole *peephole, char to[PATH_MAX], const char *from)
+size_t peephole_read_some(const struct peephole *peephole, void *to, const void *from, size_t size)
 {
-    size_t size = 0;
-    while (size < PATH_MAX) {
-        size_t piece = SMALLEST_PAGE - (uintptr_t)(from + size) % SMALLEST_PAGE;
-        if (piece > PATH_MAX - size)
-            piece = PATH_MAX - size;
-        if (!peephole_read(peephole, to + size, from + size, piece))
-            return false;
-        if (string_length_within(to + size, piece) < piece)
-            return true;
-        size += piece;
+    size_t done = 0;
+    while (done < size) {
+        uintptr_t address = (uintptr_t)from + done;
+        size_t piece = SMALLEST_PAGE - address % SMALLEST_PAGE;
+        if (piece > size - done)
+            piece = size - done;
+        if (!peephole_read(peephole, (char *)to + done, (const void *)address, piece))
+            break;
+        done += piece;
     }
-    return false;
+    return done;
+}
+
+bool peephole_read_string(const struct peephole *peephole, char *to, size_t capacity,
+                          const char *from)
+{
+    size_t size = peephole_read_some(peephole, to, from, capacity - 1);
+    to[size] = '\0';
+    return string_length(to) < size;
 }

@@ -39,6 +39,7 @@ bool system_read_at(int descriptor, void *buffer, size_t size, uint64_t offset);
 /* Reads at most `capacity` bytes and says how many. */
 size_t system_read_file(const char *path, char *buffer, size_t capacity);
 bool system_read_link(const char *path, char buffer[PATH_MAX]);
+bool system_descriptor_path(int descriptor, char buffer[PATH_MAX]);
 bool system_stat(const char *path, struct stat *status);
 struct record_identity system_identity(const struct stat *status);
 struct record_identity system_path_identity(const char *path);
@@ -50,4 +51,8 @@ struct peephole {
 bool peephole_open(struct peephole *peephole);
 void peephole_close(const struct peephole *peephole);
 bool peephole_read(const struct peephole *peephole, void *to, const void *from, size_t size);
-bool peephole_read_string(const struct peephole *peephole, char to[PATH_MAX], const char *from);
+/* Stops at the first page that cannot be read, and says how many bytes came before it. */
+size_t peephole_read_some(const struct peephole *peephole, void *to, const void *from, size_t size);
+/* Copies as much as fits and can be read. False unless that is the whole string. */
+bool peephole_read_string(const struct peephole *peephole, char *to, size_t capacity,
+                          const char *from);
