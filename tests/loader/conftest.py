@@ -3,8 +3,16 @@ import pytest
 from .systems import prepare
 from .tracing import Tracer
 
-SLOW_SYSTEMS = ["glibc-2.17", "glibc-2.28", "glibc-2.31", "glibc-2.34", "glibc-2.39", "aarch64"]
-MAY_AUDIT = ["host", "glibc-2.39", "aarch64"]
+SLOW_SYSTEMS = [
+    "glibc-2.17",
+    "glibc-2.28",
+    "glibc-2.31",
+    "glibc-2.34",
+    "glibc-2.39",
+    "glibc-2.41",
+    "aarch64",
+]
+MAY_AUDIT = ["host", "glibc-2.39", "glibc-2.41", "aarch64"]
 SET_UPS = [
     pytest.param(
         (name, mode), id=f"{name}-{mode}", marks=[pytest.mark.slow] * (name in SLOW_SYSTEMS)

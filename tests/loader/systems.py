@@ -103,6 +103,8 @@ def sysroot(version):
 def libc_folder(version):
     if version == "2.31":
         return built("libc6-bullseye", DebianLibc("bullseye")) / "lib/x86_64-linux-gnu"
+    if version == "2.41":
+        return built("libc6-trixie", DebianLibc("trixie")) / "usr/lib/x86_64-linux-gnu"
     return sysroot(version) / "lib64"
 
 
@@ -117,7 +119,7 @@ def other_glibc(version, folder):
     """A root folder that holds only that glibc, the build and the tests' own files."""
     if platform.machine() != "x86_64" or run("unshare", "-Urm", "true").returncode != 0:
         pytest.skip("needs x86-64 and user namespaces")
-    headers = sysroot("2.28" if version == "2.31" else version)
+    headers = sysroot({"2.31": "2.28", "2.41": "2.39"}.get(version, version))
     flags = [f"--sysroot={headers}", f"-B{headers}/usr/lib64", f"-L{headers}/lib64"]
     root = folder / "root"
     shared = ["/proc", "/dev", CUDATRACE.parents[1], folder.parent / "cases"]
