@@ -48,9 +48,17 @@ PyObject *python_tuple_item(PyObject *tuple, ssize_t index)
     return present ? python.PyTuple_GetItem(tuple, index) : NULL;
 }
 
+bool python_is_exactly(PyObject *object, PyObject *type)
+{
+    PyObject *actual = object ? python.PyObject_Type(object) : NULL;
+    python.Py_DecRef(actual);
+    return actual == type;
+}
+
 PyObject *python_dict_item(PyObject *dict, const char *key)
 {
-    return python_is(dict, python.PyDict_Type) ? python.PyDict_GetItemString(dict, key) : NULL;
+    bool is_dict = python_is_exactly(dict, python.PyDict_Type);
+    return is_dict ? checked(python.PyMapping_GetItemString(dict, key)) : NULL;
 }
 
 /* type.__dict__[name].__get__(object) */
@@ -88,11 +96,18 @@ bool python_append_attribute(struct string_builder *builder, PyObject *object, P
     return appended;
 }
 
+static void append_item(struct string_builder *builder, PyObject *dict, const char *key)
+{
+    PyObject *item = python_dict_item(dict, key);
+    python_append(builder, item);
+    python.Py_DecRef(item);
+}
+
 static bool is_plumbing(PyObject *globals)
 {
     char buffer[32];
     struct string_builder name = string_builder_over(buffer, sizeof buffer);
-    python_append(&name, python_dict_item(globals, "__name__"));
+    append_item(&name, globals, "__name__");
     buffer[string_span_until(buffer, '.')] = '\0';
     return string_equals(buffer, "ctypes") || string_equals(buffer, "importlib") ||
            string_after(buffer, "_frozen_importlib");
@@ -103,7 +118,7 @@ bool python_append_frame_file(struct string_builder *builder, PyObject *frame)
     PyObject *globals = python_attribute(frame, python.PyFrame_Type, "f_globals");
     bool is_program = globals && !is_plumbing(globals);
     if (is_program)
-        python_append(builder, python_dict_item(globals, "__file__"));
+        append_item(builder, globals, "__file__");
     python.Py_DecRef(globals);
     return is_program;
 }

@@ -26,7 +26,6 @@ typedef int python_hook(const char *event, PyObject *arguments, void *data);
     X(PyObject *, PyObject_CallMethod, PyObject *, const char *, const char *, ...)  \
     X(int, PyType_IsSubtype, PyObject *, PyObject *)                                 \
     X(PyObject *, PyMapping_GetItemString, PyObject *, const char *)                 \
-    X(PyObject *, PyDict_GetItemString, PyObject *, const char *)                    \
     X(PyObject *, PyDict_Copy, PyObject *)                                           \
     X(int, PyDict_Next, PyObject *, ssize_t *, PyObject **, PyObject **)             \
     X(PyObject *, PyList_AsTuple, PyObject *)                                        \
@@ -66,7 +65,10 @@ extern struct python_api python;
 bool python_api_bind(const struct object *interpreter);
 
 bool python_is(PyObject *object, PyObject *type);
-/* These two borrow. They give NULL for a container of another type, or a missing item. */
+/* False for a subclass, whose methods may be the user's. */
+bool python_is_exactly(PyObject *object, PyObject *type);
+/* These two give NULL for a container of another type, or a missing item. The first borrows. The
+ * second gives a new reference: with no GIL, another thread can replace the item at any time. */
 PyObject *python_tuple_item(PyObject *tuple, ssize_t index);
 PyObject *python_dict_item(PyObject *dict, const char *key);
 /* An attribute as the built-in `type` defines it, whatever a subclass says. A new reference. */

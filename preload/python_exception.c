@@ -25,12 +25,11 @@ static void append_type(struct string_builder *builder, PyObject *exception)
 
 static bool append_integer(struct string_builder *builder, PyObject *value)
 {
-    PyObject *type = value ? python.PyObject_Type(value) : NULL;
-    PyObject *text = type == python.PyLong_Type ? python.PyObject_Str(value) : NULL;
+    bool is_integer = python_is_exactly(value, python.PyLong_Type);
+    PyObject *text = is_integer ? python.PyObject_Str(value) : NULL;
     python.PyErr_Clear();
     bool appended = python_append(builder, text);
     python.Py_DecRef(text);
-    python.Py_DecRef(type);
     return appended;
 }
 

@@ -102,7 +102,8 @@ static bool record_named(PyObject *name_object, PyObject *file)
     return file && python_append(&builder, name_object) && record_top_level(name, file);
 }
 
-/* From the module's dictionary: asking a lazy module for an attribute would import it. */
+/* From the module's dictionary: asking a lazy module for an attribute would import it.
+ * A new reference. */
 static PyObject *module_file(PyObject *module)
 {
     if (!python_is(module, python.PyModule_Type))
@@ -114,14 +115,16 @@ void python_record_all_modules(void)
 {
     python_record_interpreter();
     PyObject *live = python.PySys_GetObject("modules");
-    PyObject *type = live ? python.PyObject_Type(live) : NULL;
-    PyObject *modules = type == python.PyDict_Type ? python.PyDict_Copy(live) : NULL;
+    bool is_dict = python_is_exactly(live, python.PyDict_Type);
+    PyObject *modules = is_dict ? python.PyDict_Copy(live) : NULL;
     PyObject *name;
     PyObject *module;
-    for (ssize_t position = 0; modules && python.PyDict_Next(modules, &position, &name, &module);)
-        record_named(name, module_file(module));
+    for (ssize_t position = 0; modules && python.PyDict_Next(modules, &position, &name, &module);) {
+        PyObject *file = module_file(module);
+        record_named(name, file);
+        python.Py_DecRef(file);
+    }
     python.Py_DecRef(modules);
-    python.Py_DecRef(type);
 }
 
 void python_record_extension(PyObject *name, PyObject *file)
@@ -143,10 +146,10 @@ void python_record_module_of(PyObject *code)
     const char *suffix = string_ends_with(file, "/__init__.py") ? "/__init__.py" : ".py";
     file[builder.length - string_length(suffix)] = '\0';
     const char *name = string_base_name(file);
-    for (const char *letter = name; *letter; letter++)
-        if ((unsigned char)*letter > 0x7f) /* perhaps no valid UTF-8, which Python would report */
-            return;
     PyObject *module = python_dict_item(python.PySys_GetObject("modules"), name);
-    if (record_top_level(name, module_file(module)))
+    PyObject *file_object = module_file(module);
+    if (record_top_level(name, file_object))
         python_record_interpreter();
+    python.Py_DecRef(file_object);
+    python.Py_DecRef(module);
 }

@@ -11,7 +11,7 @@ from support.environments import ISOLATED, write
 from support.harness import run
 
 PYENV = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-HOOKED = ["3.8", "3.9", "3.10", "3.11", "3.12", "3.13"]
+HOOKED = ["3.8", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.14t"]
 
 
 def find_python(version):
@@ -188,3 +188,17 @@ def test_an_older_python_is_unharmed(script, version):
     outcome, record = script(find_python(version), "import ctypes\nctypes.CDLL('libabsent.so')")
     assert "exception" not in (record or {})
     assert outcome.load("libabsent.so")["error"] in outcome.stderr
+
+
+def test_the_hook_keeps_no_reference_to_a_module_or_its_file(script, python):
+    source = """
+import sys, json
+code = compile("pass", "/elsewhere/json.py", "exec")
+counts = lambda: (sys.getrefcount(json), sys.getrefcount(json.__file__))
+before = counts()
+for _ in range(100):
+    exec(code, {})
+print(counts() == before)
+"""
+    outcome, record = script(python, source)
+    assert outcome.stdout == "True\n" and "json" in modules_of(record)
