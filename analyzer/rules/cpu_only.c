@@ -180,9 +180,11 @@ static void add_fix(const struct trace *trace, struct finding *finding,
 static void report(const struct trace *trace, finding_list *findings,
                    const struct framework *framework, struct wish wish)
 {
+    enum finding_id id = overwritten_gpu_wheel(trace, framework) ? FINDING_LIBRARY_OVERWRITTEN
+                                                                 : FINDING_CPU_ONLY_FRAMEWORK;
     struct finding *finding =
-        finding_add(findings, FINDING_CPU_ONLY_FRAMEWORK, wish.severity,
-                    "%s is a CPU build, so it cannot use a GPU.", framework_label(framework));
+        finding_add(findings, id, wish.severity, "%s is a CPU build, so it cannot use a GPU.",
+                    framework_label(framework));
     finding->saw = outcome_exception_text(wish.exception);
     finding->circumstantial = !wish.exception && !outcome_has_gpu(trace);
     finding_because(finding, "The copy that was imported, %s, has no CUDA support.",

@@ -9,7 +9,9 @@
 #include "rules/python_words.h"
 #include "trace/torch.h"
 
-#define ALWAYS_COMPILED "torchvision torchaudio"
+#define COMPANIONS "torchvision torchaudio"
+/* Not torchaudio, which conda-forge also ships as pure Python. */
+#define ALWAYS_COMPILED "torchvision"
 /* Those whose main operators have GPU kernels. torchaudio is of full use without any. */
 #define NEED_GPU_KERNELS \
     "torchvision detectron2 mmcv pytorch3d torch_scatter torch_sparse torch_cluster"
@@ -113,7 +115,7 @@ static void check_compiled_part(const struct pairing *pairing, finding_list *fin
 /* A saved model can use an operator whose package the program never imports. */
 static void check_never_imported(const struct trace *trace, finding_list *findings)
 {
-    string_list names = text_words(ALWAYS_COMPILED, " ");
+    string_list names = text_words(COMPANIONS, " ");
     list_each (name, &names) {
         const struct python_exception *exception =
             outcome_exception_with(trace, text_format("Unknown builtin op: %s::", name));

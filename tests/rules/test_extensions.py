@@ -204,11 +204,12 @@ def test_an_extension_for_another_python(env, diagnose):
     assert "another version of Python" in result.title
 
 
-def test_a_pure_python_package_built_on_torch_is_healthy(env, diagnose):
+@pytest.mark.parametrize("name", ["torchmetrics", "torchaudio"])
+def test_a_pure_python_package_built_on_torch_is_healthy(env, diagnose, name):
     install_torch(env)
-    package = write(env.site / "torchmetrics/__init__.py", "import torch\n")
-    env.record("torchmetrics", "1.0", [package], requires=["torch>=1.0"])
-    result = diagnose(env.python, "import torchmetrics\nraise ValueError('torchmetrics: bad')")
+    package = write(env.site / name / "__init__.py", "import torch\n")
+    env.record(name, "1.0", [package], requires=["torch>=1.0"])
+    result = diagnose(env.python, f"import {name}\nraise ValueError('{name}: bad')")
     assert result.faults == []
 
 

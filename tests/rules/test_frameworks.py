@@ -149,7 +149,7 @@ def test_the_cpu_wheel_of_onnxruntime_over_the_gpu_one(env, diagnose):
     write(env.site / mark, text)
     env.record("onnxruntime", "1.22.0", files)
     result = diagnose(env.python, "import onnxruntime")
-    assert result.faults == [("cpu-only-framework", "warning")]
+    assert result.faults == [("library-overwritten", "warning")]
     assert result.fix_words[-1][-1] == "onnxruntime-gpu==1.22.0"
 
 
