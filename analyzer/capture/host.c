@@ -43,6 +43,8 @@ void host_describe(struct run *run)
     run->home = getenv("HOME");
     if (!run->user || !run->home)
         look_up_user(run);
+    const char *real_home = run->home ? disk_real_path(run->home) : NULL;
+    run->real_home = text_equal(real_home, run->home) ? NULL : real_home;
     run->started_unix = time(NULL);
     run->started_clock_ns = clock_monotonic_ns();
 }

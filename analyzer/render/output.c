@@ -106,24 +106,36 @@ void output_document(const struct output *output, struct document *document)
         backend_print_text(document, output->stream);
 }
 
-static void clean_json(const struct output *output, json_t *json)
+/* Members that hold one of a fixed set of words, which scripts rely on and no secret is among. */
+static bool is_fixed_member(const char *name)
+{
+    static const char *const names[] = {"id",   "severity", "component", "origin", "found_by",
+                                        "rule", "outcome",  "kind",      "state",  "lost_because"};
+    array_each (fixed, names)
+        if (text_equal(*fixed, name))
+            return true;
+    return false;
+}
+
+static void clean_json(const struct output *output, json_t *json, bool may_redact)
 {
     if (json_is_string(json)) {
-        const char *text = output_redacted(output, json_string_value(json));
+        const char *text = json_string_value(json);
+        text = may_redact ? output_redacted(output, text) : text;
         json_string_set(json, utf8_is_valid(text) ? text : escape_for_terminal(text));
     }
     size_t index;
     const char *key;
     json_t *member;
     json_array_foreach (json, index, member)
-        clean_json(output, member);
+        clean_json(output, member, may_redact);
     json_object_foreach (json, key, member)
-        clean_json(output, member);
+        clean_json(output, member, output->redaction && !is_fixed_member(key));
 }
 
 void output_json(const struct output *output, json_t *json)
 {
-    clean_json(output, json);
+    clean_json(output, json, true);
     /* In one piece, since stderr has no buffer. */
     char *text = json_dumps(json, JSON_FLAGS);
     if (!text)

@@ -75,6 +75,8 @@ static const char *without_prefix(const struct trace *trace, const char *path)
             short_path = within(path, environment->prefix, "<env>");
     const struct file *file = trace_file(trace, path);
     const struct package *package = trace_owner(trace, path);
+    const struct run *run = &trace->run;
+    const char *home = path_is_inside(path, run->real_home) ? run->real_home : run->home;
     const char *const prefixes[][2] = {
         {file ? file->toolkit : NULL, "<toolkit>"},
         {package ? package->root : NULL, "<packages>"},
@@ -83,8 +85,8 @@ static const char *without_prefix(const struct trace *trace, const char *path)
     array_each (prefix, prefixes)
         short_path = short_path ? short_path : within(path, (*prefix)[0], (*prefix)[1]);
     short_path = short_path ? short_path : within(path, program_prefix(trace, path), "<project>");
-    short_path = short_path ? short_path : within(path, trace->run.directory, "<project>");
-    short_path = short_path ? short_path : within(path, trace->run.home, "~");
+    short_path = short_path ? short_path : within(path, run->directory, "<project>");
+    short_path = short_path ? short_path : within(path, home, "~");
     return text_or(short_path, path);
 }
 

@@ -56,12 +56,17 @@ static void add_secret(struct redaction *redaction, const char *text, const char
     pool_use(callers_pool);
 }
 
-static void add_identity(struct redaction *redaction, const char *user, const char *host,
-                         const char *home, const struct map *public_words)
+static void add_home(struct redaction *redaction, const char *home)
 {
     if (home && strlen(home) > 1)
         add_secret(redaction, text_slice(home, strlen(home) - text_ends_with(home, "/")), "~",
                    REACH_WORD);
+}
+
+static void add_identity(struct redaction *redaction, const char *user, const char *host,
+                         const char *home, const struct map *public_words)
+{
+    add_home(redaction, home);
     if (!map_has(public_words, user))
         add_secret(redaction, user, "<user>", text_equal(user, "root") ? REACH_ECHO : REACH_WORD);
     if (text_is_empty(host) || map_has(&redaction->known, host))
@@ -201,6 +206,7 @@ void redaction_learn(struct redaction *redaction, const struct trace *trace)
 {
     struct map public_words = secrets_public_words(trace);
     add_identity(redaction, trace->run.user, trace->run.host, trace->run.home, &public_words);
+    add_home(redaction, trace->run.real_home);
     struct map requests = {0};
     list_each (load, &trace->loads)
         if (load->name)

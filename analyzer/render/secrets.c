@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -15,6 +16,8 @@
 enum {
     LONGEST_OPTION_NAME = 32,
     SHORTEST_KEY = 7,
+    SHORTEST_ITEM = 4,
+    SHORTEST_FRAGMENT = 8,
 };
 
 /* Words of the report itself, and folders that every Linux has. */
@@ -74,14 +77,50 @@ static void add_path_forms(struct collection *found, const char *value)
     add_value(found, path_name(path));
 }
 
+/* RFC 3986's encoding. Some programs leave slashes as they are, so `kept` can name more. */
+static const char *percent_encoded(const char *value, const char *kept)
+{
+    struct buffer result = {0};
+    for (; *value; value++) {
+        if (strchr(LOWER UPPER DIGITS "-._~", *value) || strchr(kept, *value))
+            buffer_add_char(&result, *value);
+        else
+            buffer_format(&result, "%%%02X", (unsigned char)*value);
+    }
+    return buffer_text(&result);
+}
+
+/* As a suggested command, a terminal, Python's repr and a URL would spell it. */
+static void add_spellings(struct collection *found, const char *value)
+{
+    add_value(found, text_replace(value, "'", "'\\''"));
+    add_value(found, escape_for_terminal(value));
+    add_value(found, text_replace(value, "\\", "\\\\"));
+    add_value(found, percent_encoded(value, ""));
+    add_value(found, percent_encoded(value, "/"));
+}
+
+/* A password need not look like a key, so its place tells: in a URL's user:password@, at the end
+ * of a header, or in a list such as user:password. */
+static const char *credentials_in(const char *value)
+{
+    if (text_contains(value, "://"))
+        return text_before(text_after(value, "://"), "@");
+    if (text_starts_with(value + strspn(value, LOWER UPPER "-"), ": "))
+        return strrchr(value, ' ') + 1;
+    return strpbrk(value, " \t\n") ? NULL : text_or(text_after(value, "="), value);
+}
+
 static void add_with_pieces(struct collection *found, const char *value)
 {
     if (!add_value(found, value))
         return;
-    /* As a suggested command would quote it. */
-    add_value(found, text_replace(value, "'", "'\\''"));
-    add_value(found, escape_for_terminal(value));
+    add_spellings(found, value);
     add_path_forms(found, value);
+    string_list items = text_words(credentials_in(value), ":,");
+    list_each (item, &items)
+        if (strlen(item) >= SHORTEST_ITEM && *item != '-')
+            add_value(found, item);
 
     string_list lines = text_lines(value);
     list_each (line, &lines)
@@ -109,6 +148,22 @@ static void add_arguments(struct collection *found, const string_list *command)
     }
 }
 
+/* A program may echo only the start or the end of a key, or change its case. */
+static void add_fragments(struct collection *found, const struct trace *trace)
+{
+    struct buffer keys = {0};
+    list_each (value, &found->values)
+        if (!strpbrk(value, " \t\n/%"))
+            buffer_format(&keys, "%s\n", value);
+    list_each (python, &trace->pythons) {
+        const char *message = python->exception ? python->exception->message : NULL;
+        string_list words = text_words(message, " \t\r\n'\"`.,:;*&?=/()[]{}<>|");
+        list_each (word, &words)
+            if (strlen(word) >= SHORTEST_FRAGMENT && strcasestr(buffer_text(&keys), word))
+                add_value(found, word);
+    }
+}
+
 string_list secrets_in_arguments(const struct trace *trace)
 {
     struct collection found = {0};
@@ -118,6 +173,7 @@ string_list secrets_in_arguments(const struct trace *trace)
     add_arguments(&found, &trace->run.command);
     list_each (process, &trace->processes)
         add_arguments(&found, &process->arguments);
+    add_fragments(&found, trace);
     return found.values;
 }
 

@@ -26,7 +26,8 @@ struct run {
     const char *host;
     const char *user;
     const char *home;
-    const char *machine; /* as uname -m */
+    const char *real_home; /* only where links make it differ */
+    const char *machine;   /* as uname -m */
     const char *kernel;
     const char *glibc;
     variable_list environment; /* as the user gave it, without the tracer's additions */

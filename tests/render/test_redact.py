@@ -109,3 +109,36 @@ def test_everyday_values_mangle_nothing(trace, shown):
     assert redacted.splitlines()[:-1] == plain.splitlines()[:-1]
     libraries = cudatrace_json("report", "--redact", trace)["libraries"]
     assert libraries == cudatrace_json("report", trace)["libraries"]
+
+
+@pytest.mark.parametrize(
+    ("argument", "echo", "secret"),
+    [
+        ("https://ada:swordfish@hub.example/x", "wrong password swordfish", "swordfish"),
+        ("ada:tiger", "wrong password tiger", "tiger"),
+        ("X-Api-Key: Token walrus", "refused walrus", "walrus"),
+        ("--keys=alpha,bravo", "bravo has expired", "bravo"),
+        ("back\\slash", repr(["back\\slash"]), "slash"),
+        ("p@ss w/ord!9", "GET /?p=p%40ss%20w%2Ford%219", "ord%21"),
+        ("hf_abcdefghijklmnopqrstuvwxyz", "bad token hf_abcdefgh...", "abcdefgh"),
+        ("AbCdEf1234", "bad token abcdef1234", "abcdef"),
+    ],
+)
+def test_a_value_goes_in_whatever_form_it_is_echoed(trace, shown, argument, echo, secret):
+    sketch = torch_run(command=["python", argument])
+    sketch.fail("RuntimeError", echo)
+    assert secret in shown("report", "--json", sketch.write(trace))
+    assert secret not in shown("report", "--json", "--redact", trace).replace(str(trace), "")
+
+
+def test_a_home_that_is_a_link_is_hidden_under_its_real_path(other_project, trace, shown):
+    (home := trace.with_name("home")).symlink_to(other_project.root)
+    text = shown("report", "--redact", "-v", other_project.trace(trace, env={"HOME": home}))
+    assert "~/new" in text and str(other_project.root) not in text
+
+
+def test_an_argument_never_changes_an_id_or_a_rule_in_json(project, trace):
+    project.trace(trace, "libcudart.so.12", "library-missing", "library_path")
+    result = cudatrace_json("report", "--redact", trace)
+    assert result["findings"][0]["id"] == "library-missing"
+    assert "ld_library_path" in [library["found_by"] for library in result["libraries"]]
