@@ -50,10 +50,10 @@ static void set_verdict(struct report *report, const struct merged_report *merge
     const struct verdict *verdict = &report->verdict;
     const char *odd_rank = report_odd_rank_sentence(merged->job);
     const char *runtime = report_runtime_sentence(report);
-    bool incomplete = merged->gaps.count > 0;
+    bool rank_leads = report_odd_rank_leads(merged->job), incomplete = merged->gaps.count > 0;
     string_list sentences = {0};
     enum tone tone = TONE_WARNING;
-    if (odd_rank) {
+    if (rank_leads) {
         list_push(&sentences, odd_rank);
     } else if (verdict->kind == VERDICT_FOUND) {
         list_push(&sentences, phrase_sentence(verdict->sentence));
@@ -69,6 +69,8 @@ static void set_verdict(struct report *report, const struct merged_report *merge
         tone = is_healthy && !incomplete ? TONE_GOOD : TONE_WARNING;
     }
     const struct job *job = merged->job;
+    if (odd_rank && !rank_leads)
+        list_push(&sentences, text_format("Apart from that, %s", odd_rank));
     if (!odd_rank && job->rank_count > 1)
         list_push(&sentences, text_format("All %zu %s loaded the same.", job->rank_count,
                                           job_telling_rank(job)->number.known ? "ranks" : "runs"));
@@ -79,10 +81,10 @@ static void set_verdict(struct report *report, const struct merged_report *merge
 
 static void add_story(struct report *report, const struct merged_report *merged)
 {
-    bool rank_leads = merged->job->groups.count > 1;
+    bool rank_leads = report_odd_rank_leads(merged->job);
     enum verdict_kind kind = report->verdict.kind;
-    report_add_ranks(report, merged->job);
     if (rank_leads) {
+        report_add_ranks(report, merged->job);
         struct section *section = document_add_section(&report->document, NULL);
         section->priority = PRIORITY_HIGH;
         if (merged->trace_count > 1)
@@ -94,6 +96,8 @@ static void add_story(struct report *report, const struct merged_report *merged)
     }
     report_add_cause(report);
     report_add_faults(report, kind == VERDICT_FOUND);
+    if (!rank_leads)
+        report_add_ranks(report, merged->job);
 
     struct section *section = document_add_section(&report->document, NULL);
     section_add_gaps(section, &merged->gaps, report->verbose);

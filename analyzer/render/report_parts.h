@@ -38,6 +38,8 @@ void report_add_details(struct report *report);
 /* What only HTML has: the load graph, the timeline and the search trails. */
 void report_add_charts(struct report *report);
 
+/* Whether the ranks differ in something that matters more than the run's own verdict. */
+bool report_odd_rank_leads(const struct job *job);
 /* A sentence that names the odd rank and how it differs; NULL when all are alike. */
 const char *report_odd_rank_sentence(const struct job *job);
 void report_add_ranks(struct report *report, const struct job *job);

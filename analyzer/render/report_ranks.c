@@ -54,6 +54,23 @@ static const char *describe(const struct rank_group *group, const struct differe
                        difference_gist(difference, 1));
 }
 
+/* In most jobs one rank alone logs or saves, and imports what that takes. */
+static bool is_incidental(const struct difference *difference)
+{
+    bool is_ordinary = difference->kind == ASPECT_LIBRARY || difference->kind == ASPECT_PYTHON;
+    return difference->weight == WEIGHT_SETTING ||
+           (is_ordinary && difference_is_one_sided(difference));
+}
+
+bool report_odd_rank_leads(const struct job *job)
+{
+    list_each (group, &job->groups)
+        list_each (difference, &group->differences)
+            if (!is_incidental(difference))
+                return true;
+    return false;
+}
+
 const char *report_odd_rank_sentence(const struct job *job)
 {
     if (job->groups.count < 2)

@@ -106,3 +106,17 @@ def test_one_incomplete_trace_makes_the_merge_incomplete(tmp_path):
     write_job(tmp_path, 3, lambda rank, sketch: rank == 2 and sketch.add("gaps", detail="lost"))
     result = report(tmp_path)
     assert result["complete"] is False and result["gaps"] == ["2.trace: lost"]
+
+
+def test_an_extra_ordinary_library_does_not_displace_the_answer(tmp_path):
+    write_job(tmp_path, 4, lambda rank, sketch: rank == 0 and sketch.load("/usr/lib/libplot.so.1"))
+    answer, remark = report(tmp_path)["verdict"].split(" Apart from that, ")
+    assert "CUDA runtime 12.4.127" in answer and answer.endswith("No problems.")
+    assert remark == "rank 0 on node0 differs from 3 other ranks: it also has libplot.so.1."
+
+
+def test_a_cause_that_all_ranks_share_comes_before_an_extra_library(project, tmp_path):
+    for rank in range(3):
+        names = ["libm.so.6"] * (rank == 0) + ["libnone.so.1"]
+        project.trace(tmp_path / f"{rank}.trace", *names, env={"RANK": rank})
+    assert report(tmp_path)["verdict"].startswith("libnone.so.1 is missing. Apart from that")
