@@ -34,8 +34,10 @@ static int side_with(const struct difference *difference)
 static const struct finding *finding_of(const struct diff *diff,
                                         const struct difference *difference)
 {
-    list_each (finding, &diff->sides[side_with(difference)].findings)
-        if (text_equal(finding->id, difference->subject))
+    int side = side_with(difference);
+    list_each (finding, &diff->sides[side].findings)
+        if (text_equal(finding->id, difference->subject) &&
+            text_equal(finding->title, difference->sides[side].shown))
             return finding;
     return NULL;
 }

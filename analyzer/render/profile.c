@@ -115,8 +115,8 @@ static void add_library(struct profile *profile, const struct trace *trace,
             .exact = text_format("%s %s", identity, path),
             .portable = text_format("%s %s", identity, portable_path(trace, file->path)),
             .shown = file->version ? text_format("%s from %s", file->version, source) : source,
-            .detail = text_format("%s, %" PRId64 " bytes, found by %s", file->path, file->size,
-                                  wording_found_by(trace, library->load)),
+            .detail = text_format("%s, %" PRId64 " bytes, %s", file->path, file->size,
+                                  wording_how_found(trace, library->load)),
             .package = package && !file->component ? package->name : NULL,
         });
 }
@@ -251,15 +251,25 @@ static void add_settings(struct profile *profile, const struct trace *trace)
     add_fact(profile, ASPECT_SETTING, "machine", trace->run.machine);
 }
 
+/* A title may hold a prefix, so findings of one id are told apart by the request that failed. */
+static void add_finding(struct profile *profile, const struct trace *trace,
+                        const struct finding *finding)
+{
+    const struct load *cited = list_first(&finding->cited_loads);
+    const char *request = cited && cited->name ? library_key(trace, cited->name) : "";
+    add_aspect(profile, (struct aspect){.kind = ASPECT_FINDING,
+                                        .key = text_format("%s %s", finding->id, request),
+                                        .subject = finding->id,
+                                        .exact = "",
+                                        .shown = finding->title});
+}
+
 struct profile *profile_of(const struct trace *trace, const finding_list *findings)
 {
     struct profile *profile = NEW(struct profile);
     list_each (finding, findings)
         if (finding->severity != SEVERITY_NOTE && !text_equal(finding->id, FINDING_OF_TIMING))
-            add_aspect(profile, (struct aspect){.kind = ASPECT_FINDING,
-                                                .subject = finding->id,
-                                                .exact = "",
-                                                .shown = finding->title});
+            add_finding(profile, trace, finding);
     add_python(profile, trace);
     add_libraries(profile, trace);
     add_gpu_side(profile, trace);

@@ -1,5 +1,7 @@
 #include "render/why.h"
 
+#include <strings.h>
+
 #include "base/path.h"
 #include "base/text.h"
 #include "render/explain.h"
@@ -93,10 +95,9 @@ static const char *loaded_sentence(const struct answer *answer)
     size_t copies = 0;
     list_each (library, &answer->loaded)
         copies += !library->repeats;
-    return text_format("%s%s%s is from %s, found by %s.%s", library_label(file),
-                       file->version ? " " : "", text_or(file->version, ""),
-                       wording_owner_briefly(answer->trace, file),
-                       wording_found_by(answer->trace, first->load),
+    return text_format("%s%s%s is from %s, %s.%s", library_label(file), file->version ? " " : "",
+                       text_or(file->version, ""), wording_owner_briefly(answer->trace, file),
+                       wording_how_found(answer->trace, first->load),
                        copies > 1 ? text_format(" %zu files of that name loaded.", copies) : "");
 }
 
@@ -104,23 +105,25 @@ static void set_verdict(struct document *document, const struct answer *answer)
 {
     const struct load *failure = telling_failure(answer);
     const struct file *holder = list_first(&answer->static_ones);
+    /* "cuda never loaded" would be read as the runtime. */
+    const char *name =
+        strcasecmp(answer->name, DRIVER_COMPONENT) == 0 ? "The driver (libcuda)" : answer->name;
     if (failure)
-        document_set_verdict(document, TONE_BAD, "%s failed to load: %s", answer->name,
+        document_set_verdict(document, TONE_BAD, "%s failed to load: %s", name,
                              wording_failure(failure));
     else if (answer->loaded.count)
         document_set_verdict(document, TONE_PLAIN, "%s", loaded_sentence(answer));
     else if (answer->undone.count)
         document_set_verdict(document, TONE_BAD,
-                             "%s was found at %s, but the request that needed it failed.",
-                             answer->name, answer->undone.items[0]->file->path);
+                             "%s was found at %s, but the request that needed it failed.", name,
+                             answer->undone.items[0]->file->path);
     else if (holder)
-        document_set_verdict(document, TONE_PLAIN, "%s is linked statically into %s.", answer->name,
+        document_set_verdict(document, TONE_PLAIN, "%s is linked statically into %s.", name,
                              holder->path);
     else if (answer->trace->gaps.count || answer->trace->run.kind == RUN_SNAPSHOT)
-        document_set_verdict(document, TONE_WARNING, "%s was not seen to load.", answer->name);
+        document_set_verdict(document, TONE_WARNING, "%s was not seen to load.", name);
     else
-        document_set_verdict(document, TONE_PLAIN, "%s never loaded: nothing asked for it.",
-                             answer->name);
+        document_set_verdict(document, TONE_PLAIN, "%s never loaded: nothing asked for it.", name);
 }
 
 static bool finding_is_about(const struct finding *finding, const struct answer *answer)

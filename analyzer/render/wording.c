@@ -11,6 +11,8 @@
 #include "render/redact.h"
 #include "trace/components.h"
 
+#define CHOSEN_BY "chosen by "
+
 enum {
     MOST_NAMED_MODELS = 3
 };
@@ -104,7 +106,7 @@ static const char *path_chooser(const struct trace *trace, const struct load *lo
         return "the program's header";
     const char *caller = wording_python_caller(trace, load);
     if (caller && library_component(load->path))
-        return text_format("chosen by %s'%s preload", caller,
+        return text_format(CHOSEN_BY "%s'%s preload", caller,
                            text_ends_with(caller, "s") ? "" : "s");
     const char *chooser = caller ? caller : path_name(load->requested_by);
     if (text_starts_with(chooser, "_ctypes."))
@@ -119,6 +121,14 @@ const char *wording_found_by(const struct trace *trace, const struct load *load)
                            : wording_rule(load->found_by, load->tag_owner);
     bool is_inferred = !load->found_by_observed && load->found_by != FOUND_BY_UNKNOWN;
     return is_inferred ? text_format("%s (inferred)", rule) : rule;
+}
+
+const char *wording_how_found(const struct trace *trace, const struct load *load)
+{
+    const char *rule = wording_found_by(trace, load);
+    if (load->found_by == FOUND_BY_UNKNOWN)
+        return "found by an unknown rule";
+    return text_starts_with(rule, CHOSEN_BY) ? rule : text_format("found by %s", rule);
 }
 
 const char *wording_failure(const struct load *load)

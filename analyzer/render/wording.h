@@ -23,6 +23,8 @@ const char *wording_rule(enum found_by rule, const char *tag_owner);
 
 /* The same for a load, with who chose a path, and "(inferred)" unless it was observed. */
 const char *wording_found_by(const struct trace *trace, const struct load *load);
+/* The same as a clause: "found by LD_LIBRARY_PATH". */
+const char *wording_how_found(const struct trace *trace, const struct load *load);
 
 /* The Python package whose code called dlopen for this load, or NULL. */
 const char *wording_python_caller(const struct trace *trace, const struct load *load);

@@ -64,3 +64,8 @@ def test_a_typo_gets_a_suggestion(trace, typed, meant):
 def test_it_needs_a_name():
     result = cudatrace("why")
     assert result.returncode == 2 and "name a library" in result.stderr
+
+
+def test_cuda_is_said_to_mean_the_driver(project, trace, shown):
+    text = shown("why", "cuda", project.trace(trace))
+    assert text.startswith("cudatrace: The driver (libcuda) never loaded")
