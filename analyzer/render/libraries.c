@@ -117,6 +117,10 @@ static bool same_name(const char *name, const char *typed)
 static bool answers_to(const char *name, const char *typed)
 {
     name = path_name(name);
+    /* Bindings have Python modules called nvrtc.*.so and driver.*.so, which are not meant. */
+    bool is_component = component_family(typed) || same_name("driver", typed);
+    if (is_component && !strchr(typed, '.') && !library_component(name))
+        return false;
     const char *stem = library_stem(name);
     bool is_prefix = text_starts_with(name, typed) && name[strlen(typed)] == '.';
     if (is_prefix || same_name(name, typed) || same_name(stem, typed))

@@ -167,6 +167,9 @@ static const char *describe_absence(const struct trace *trace, const library_lis
         return text_format("no shared copy; version %s is linked statically into %s",
                            text_or(holders.items[0]->static_cudart_version, "unknown"),
                            holders.items[0]->path);
+    list_each (framework, &trace->frameworks)
+        if (framework->imported && text_equal(framework->name, name))
+            return text_format("no library of that name: %s is a Python package", name);
     const char *nearest = component_family(name) ? NULL : libraries_suggest(trace, name);
     return text_format("none: %s %s%s", name,
                        trace->gaps.count ? "was not seen to load" : "never loaded",
@@ -203,6 +206,10 @@ static bool fell_back_to_ptx(const struct gpu_module *module)
 static struct judgement judge_jit(const struct trace *trace)
 {
     struct judgement judgement = {0};
+    if (trace->run.kind == RUN_SNAPSHOT) {
+        list_push(&judgement.failing, "unknown GPU code: `cudatrace pid` cannot see the JIT");
+        return judgement;
+    }
     struct map seen = {0};
     list_each (module, &trace->gpu_modules) {
         const char *line = text_format("%s PTX of %s%s", text_or(module->chosen, "the"),

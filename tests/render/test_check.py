@@ -144,3 +144,24 @@ def test_a_trace_that_cannot_be_read_is_bad_input_and_no_pass(tmp_path):
 def test_bad_usage_is_explained(trace, arguments, hint):
     result = cudatrace("check", *arguments, torch_run().write(trace))
     assert result.returncode == 2 and hint in result.stderr and not result.stdout
+
+
+def test_a_python_module_named_as_a_component_is_not_that_component(trace, shown):
+    sketch = torch_run()
+    for module in ("nvrtc", "cublas", "driver"):
+        sketch.load(path := f"/site/binding/{module}.cpython-311-x86_64-linux-gnu.so")
+        sketch.file(path, origin="pip")
+    assert passes(sketch.write(trace), "cublas=12.4", "cublas@conda")
+    assert not passes(trace, "nvrtc@pip")
+    assert "driver never loaded" in shown("why", "driver", trace)
+    assert "/site/binding/nvrtc." in shown("why", "nvrtc.cpython-311-x86_64-linux-gnu.so", trace)
+
+
+def test_a_snapshot_cannot_show_that_there_was_no_jit(trace):
+    assert passes(torch_run(kind="snapshot").write(trace), "cudart=12.4")
+    assert not passes(trace, "no-jit")
+
+
+def test_an_imported_package_is_not_said_never_to_have_loaded(trace, shown):
+    text = shown("check", "--require", "torch=2.5", torch_run().write(trace), status=1)
+    assert "torch is a Python package" in text
