@@ -52,6 +52,12 @@ static void absorb(struct finding *leader, const struct finding *other)
         finding_cite(leader, load);
 }
 
+/* Having no GPU is no fault, once it is known not to be what the run failed of. */
+static bool is_about_the_machine(const struct finding *finding)
+{
+    return depth_of(finding) == FINDING_DRIVER_MISSING || depth_of(finding) == FINDING_NO_DEVICE;
+}
+
 static void acquit_suspects(const finding_list *findings)
 {
     bool has_culprit = false;
@@ -59,7 +65,7 @@ static void acquit_suspects(const finding_list *findings)
         has_culprit |= finding->severity == SEVERITY_ERROR && !finding->circumstantial;
     list_each (finding, findings) {
         if (has_culprit && finding->circumstantial && finding->severity == SEVERITY_ERROR) {
-            finding->severity = SEVERITY_WARNING;
+            finding->severity = is_about_the_machine(finding) ? SEVERITY_NOTE : SEVERITY_WARNING;
             finding->saw = NULL;
         }
     }

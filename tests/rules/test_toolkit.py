@@ -78,3 +78,10 @@ def test_a_build_in_the_installers_own_environment(env, tmp_path, diagnose):
     result = diagnose(env.python, f"import ctypes, runpy\nrunpy.run_path({str(check)!r})")
     assert result.faults == [("toolkit-mismatch", "error")]
     assert "--no-build-isolation" in result.fix
+
+
+def test_a_machine_with_no_driver_is_not_blamed_for_a_failed_build(env, tmp_path, diagnose):
+    asks = "import ctypes\ntry:\n ctypes.CDLL('libcuda.so.1')\nexcept OSError:\n pass\n"
+    wrong = toolkit(tmp_path / "cuda-11.8", "11.8.0", nvcc_status=1)
+    result = diagnose(env.python, asks + COMPILES, {"CUDA_HOME": wrong})
+    assert result.faults == [("toolkit-mismatch", "error")]
