@@ -55,7 +55,7 @@ def median(runs, key):
 
 def added(runs, baseline, key):
     """The median over rounds, and about two standard errors of it."""
-    changes = [100 * (run[key] / base[key] - 1) for run, base in zip(runs, baseline)]
+    changes = [100 * (run[key] / base[key] - 1) for run, base in zip(runs, baseline, strict=True)]
     low, middle, high = statistics.quantiles(changes)
     return f"{middle:+.1f}% ±{1.86 * (high - low) / len(changes) ** 0.5:.1f}"
 
