@@ -22,37 +22,42 @@ static const char telling_variables[] = "LD_LIBRARY_PATH LD_PRELOAD PYTHONPATH P
 /* Whether the JIT was slow depends on the cache, and so on which run came second. */
 #define FINDING_OF_TIMING "jit-slow"
 
-static const char *with_line(const char *lines, const char *line)
+static bool add_value(struct value_set *set, const char *value)
 {
-    string_list all = text_split(lines, "\n");
-    strings_push_unique(&all, line);
-    strings_sort(&all);
-    return text_join(&all, "\n");
+    bool is_new = map_add(&set->seen, value);
+    if (is_new)
+        list_push(&set->values, value);
+    return is_new;
 }
 
-/* A subject that has several values, such as a library that loaded twice, keeps them as a set. */
+static const char *joined_values(struct value_set *set)
+{
+    strings_sort(&set->values);
+    return text_join(&set->values, "\n");
+}
+
+/* A subject may have several values, such as a library that loaded twice. */
 static void add_aspect(struct profile *profile, struct aspect aspect)
 {
     aspect.key = text_format("%d %s", aspect.kind, text_or(aspect.key, aspect.subject));
-    aspect.exact = text_or(aspect.exact, aspect.shown);
-    aspect.portable = text_or(aspect.portable, aspect.exact);
     struct aspect *kept = map_get(&profile->by_key, aspect.key);
     if (!kept) {
         kept = NEW(struct aspect);
         *kept = aspect;
         map_put(&profile->by_key, kept->key, kept);
         list_push(&profile->aspects, kept);
-        return;
     }
-    string_list values = text_split(kept->exact, "\n");
-    if (strings_contain(&values, aspect.exact))
+    size_t earlier = kept->exact_set.values.count;
+    const char *exact = text_or(aspect.exact, aspect.shown);
+    if (!add_value(&kept->exact_set, exact))
         return;
-    if (values.count < MOST_SHOWN_COPIES && !text_contains(kept->shown, aspect.shown))
+    add_value(&kept->portable_set, text_or(aspect.portable, exact));
+    if (earlier == 0 || earlier >= MOST_SHOWN_COPIES)
+        return;
+    if (!text_contains(kept->shown, aspect.shown))
         kept->shown = text_format("%s and %s", kept->shown, aspect.shown);
-    if (values.count < MOST_SHOWN_COPIES && kept->detail && aspect.detail)
+    if (kept->detail && aspect.detail)
         kept->detail = text_format("%s; %s", kept->detail, aspect.detail);
-    kept->exact = with_line(kept->exact, aspect.exact);
-    kept->portable = with_line(kept->portable, aspect.portable);
 }
 
 static void add_fact(struct profile *profile, enum aspect_kind kind, const char *subject,
@@ -275,6 +280,10 @@ struct profile *profile_of(const struct trace *trace, const finding_list *findin
     add_gpu_side(profile, trace);
     add_ending(profile, trace);
     add_settings(profile, trace);
+    list_each (aspect, &profile->aspects) {
+        aspect->exact = joined_values(&aspect->exact_set);
+        aspect->portable = joined_values(&aspect->portable_set);
+    }
     return profile;
 }
 
@@ -284,14 +293,14 @@ struct profile *profile_copy(const struct profile *profile)
     copy->signs_of_failure = profile->signs_of_failure;
     list_each (aspect, &profile->aspects) {
         struct aspect *twin = NEW(struct aspect);
-        *twin = (struct aspect){aspect->kind,
-                                text_copy(aspect->key),
-                                text_copy(aspect->subject),
-                                text_copy(aspect->exact),
-                                text_copy(aspect->portable),
-                                text_copy(aspect->shown),
-                                text_copy(aspect->detail),
-                                text_copy(aspect->package)};
+        *twin = (struct aspect){.kind = aspect->kind,
+                                .key = text_copy(aspect->key),
+                                .subject = text_copy(aspect->subject),
+                                .exact = text_copy(aspect->exact),
+                                .portable = text_copy(aspect->portable),
+                                .shown = text_copy(aspect->shown),
+                                .detail = text_copy(aspect->detail),
+                                .package = text_copy(aspect->package)};
         map_put(&copy->by_key, twin->key, twin);
         list_push(&copy->aspects, twin);
     }

@@ -17,6 +17,11 @@ enum aspect_kind {
     ASPECT_FAILURE, /* says why a library is absent, and is no difference either */
 };
 
+struct value_set {
+    string_list values;
+    struct map seen;
+};
+
 struct aspect {
     enum aspect_kind kind;
     const char *key;
@@ -26,6 +31,7 @@ struct aspect {
     const char *shown;    /* "11.8.89 from conda cudatoolkit 11.8.0" */
     const char *detail;   /* tells apart two that show the same; may be NULL */
     const char *package;  /* the name of an ordinary library's owner, or NULL */
+    struct value_set exact_set, portable_set; /* gathered here, then joined; a copy has none */
 };
 typedef LIST(struct aspect) aspect_list;
 
