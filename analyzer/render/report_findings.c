@@ -51,7 +51,7 @@ void report_add_faults(struct report *report, size_t first)
         struct block *row = section_add_row(others, severity_name(finding->severity), "%s [%s]",
                                             finding->title, finding->id);
         row->tone = finding_tone(finding);
-        row->priority = others->blocks.count <= MOST_BRIEF_FAULTS ? PRIORITY_HIGH : PRIORITY_NORMAL;
+        row->priority = others->blocks.count <= MOST_BRIEF_FAULTS ? PRIORITY_HIGH : PRIORITY_LOW;
     }
 }
 

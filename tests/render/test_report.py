@@ -244,3 +244,11 @@ def test_every_command_copes_when_a_kind_of_record_is_missing(project, tmp_path,
         for command in (["report", "-v"], ["why", "cudart"], ["check"], ["diff", whole]):
             result = cudatrace(*command, "--format", form, "--redact", part)
             assert result.returncode in (0, 1) and result.stdout, (kind, command, result.stderr)
+
+
+def test_a_long_list_of_further_errors_gives_way_to_the_libraries(trace, shown):
+    sketch = torch_run(exit_code=1)
+    for index in range(40):
+        sketch.gpu_code(f"/lib/lib{index}.so", "failed", "compute_80", result=222)
+    text = shown("report", sketch.write(trace))
+    assert "Also found" in text and "\ncudart " in text and len(text.splitlines()) <= 40
