@@ -31,27 +31,11 @@ bool driver_was_wanted(const struct driver *driver)
     return false;
 }
 
-/* A script that checks for a GPU ends in an assertion, an exception of its own, or status 1. */
-static bool failure_may_be_for_gpu(const struct trace *trace)
-{
-    const struct python_exception *exception = outcome_exception(trace);
-    if (!outcome_failed(trace))
-        return false;
-    if (!exception)
-        return !trace->pythons.count || optional_is(trace->run.exit_code, 1);
-    if (text_matches_any(exception->type, "*ImportError ModuleNotFoundError OSError"))
-        return false;
-    if (text_equal(exception->type, "AssertionError") && text_is_empty(exception->message))
-        return true;
-    return text_matches_any(exception->message, "*CUDA* *cuda* *GPU* *gpu*") &&
-           !text_matches_any(exception->message, "*.so* *operator* *compile* *CUDA_HOME* *nvcc*");
-}
-
 enum severity no_gpu_severity(const struct trace *trace, bool was_wanted, enum severity mild)
 {
     if (exception_matching(trace, NO_GPU_MESSAGES))
         return SEVERITY_ERROR;
-    bool did_harm = outcome_has_gpu(trace) || failure_may_be_for_gpu(trace);
+    bool did_harm = outcome_has_gpu(trace) || outcome_may_be_for_gpu(trace);
     return was_wanted && did_harm ? SEVERITY_ERROR : mild;
 }
 
@@ -62,7 +46,7 @@ void finding_costs_gpu(const struct trace *trace, struct finding *finding)
     if (exception) {
         finding->saw = outcome_exception_text(exception);
     } else if (finding->severity == SEVERITY_ERROR) {
-        finding->saw = failure_may_be_for_gpu(trace) ? outcome_symptom(trace) : NULL;
+        finding->saw = outcome_may_be_for_gpu(trace) ? outcome_symptom(trace) : NULL;
         finding->circumstantial = !outcome_has_gpu(trace);
     }
 }

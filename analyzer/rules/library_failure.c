@@ -110,8 +110,16 @@ failure_list failures_with(const struct trace *trace, enum fault fault, enum imp
 enum severity failure_severity(const struct trace *trace, const struct failure *failure)
 {
     bool loses_gpu = failure->impact == IMPACT_DEGRADED &&
-                     failure->diagnosis->stage == STAGE_DLOPEN && outcome_has_gpu(trace);
+                     failure->diagnosis->stage == STAGE_DLOPEN &&
+                     (outcome_has_gpu(trace) || outcome_may_be_for_gpu(trace));
     return failure->impact == IMPACT_FATAL || loses_gpu ? SEVERITY_ERROR : SEVERITY_WARNING;
+}
+
+/* It is an error only because the run then failed, as if for want of a GPU. */
+static bool is_suspect(const struct trace *trace, const struct failure *failure)
+{
+    return failure->impact == IMPACT_DEGRADED && !outcome_has_gpu(trace) &&
+           failure_severity(trace, failure) == SEVERITY_ERROR;
 }
 
 static const char *symptom_of(const struct trace *trace, const struct failure *failure)
@@ -121,7 +129,7 @@ static const char *symptom_of(const struct trace *trace, const struct failure *f
     if (exception)
         return outcome_exception_text(exception);
     if (failure->impact != IMPACT_FATAL)
-        return NULL;
+        return is_suspect(trace, failure) ? outcome_symptom(trace) : NULL;
     if (failure->load->error || trace->run.exit_signal.known || diagnosis->stage == STAGE_DLOPEN)
         return text_or(failure->load->error, outcome_symptom(trace));
     if (!diagnosis->message || diagnosis->missing_versions.count)
@@ -141,6 +149,8 @@ void failure_attach(const struct trace *trace, struct finding *finding,
     load_list loads = load_failures_of(trace, load);
     list_each (failed, &loads)
         finding_cite(finding, failed);
+    if (is_first || failure->impact == IMPACT_FATAL)
+        finding->circumstantial = is_suspect(trace, failure);
     if (!is_first)
         return;
     finding->saw = text_or(finding->saw, symptom_of(trace, failure));
@@ -152,6 +162,8 @@ void failure_attach(const struct trace *trace, struct finding *finding,
                         program);
     else if (failure->diagnosis->stage == STAGE_STARTUP && failure->impact != IMPACT_FATAL)
         finding_because(finding, "So %s could not start, though the run went on.", program);
+    else if (is_suspect(trace, failure))
+        finding_because(finding, "The program went on without it, and later failed.");
     else if (failure->impact == IMPACT_DEGRADED)
         finding_because(finding, "The program went on without it, perhaps on the CPU.");
 }

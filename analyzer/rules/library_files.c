@@ -145,8 +145,14 @@ static void report_misnamed_providers(const struct trace *trace, finding_list *f
         }
 }
 
-/* Distributions do link some majors on purpose (libffi, ncurses), so outside CUDA such a link is
+/* Distributions do link some majors on purpose, so outside CUDA a link to one of their files is
  * reported only when a load fails through it. */
+static bool may_be_linked_on_purpose(const struct file *file)
+{
+    return !file->component && (file->package || file->origin != ORIGIN_OTHER ||
+                                text_matches_any(file->soname, "libffi.* libncurses* libtinfo*"));
+}
+
 void rule_library_wrong_soname(const struct trace *trace, finding_list *findings)
 {
     static const enum fault faults[] = {FAULT_SHADOWED, FAULT_TOO_OLD, FAULT_OTHER};
@@ -157,7 +163,7 @@ void rule_library_wrong_soname(const struct trace *trace, finding_list *findings
         struct misnomer misnomer = {
             path_name(load->name), load->opened, trace_file(trace, load->path),
             text_or(load->python_caller, load->requested_by), load->own_copy};
-        if (load->failed || !misnomer.file || !misnomer.file->component ||
+        if (load->failed || !misnomer.file || may_be_linked_on_purpose(misnomer.file) ||
             !library_is_other_major(load->name, misnomer.file->soname) ||
             !map_add(&seen, text_or(load->opened, load->name)))
             continue;

@@ -112,25 +112,6 @@ static bool is_cut_short(const struct load *load)
     return damaged && damaged->damage == DAMAGE_TRUNCATED && !load->error;
 }
 
-/* With no exception to go by: the run failed soon after, and that process loaded nothing more. A
- * probe for a name that nobody knows counts only where native code asked for the error. */
-static bool is_followed_by_death(const struct trace *trace, const struct load *load)
-{
-    const struct process *process = trace_process(trace, load->process);
-    if (!process || !outcome_failed(trace) || load->kind == LOAD_PRELOADED ||
-        !is_last_request(process, load))
-        return false;
-    if (is_cut_short(load))
-        return true;
-    if (trace->run.duration_ns - load->time_ns > LONGEST_DEATH_NS || outcome_exception(trace) ||
-        optional_is(trace->run.exit_signal, SIGKILL))
-        return false;
-    if (load_is_of_package(load))
-        return load_is_first_of_package(process, load);
-    return load->path || library_is_essential(load->name) ||
-           ((load->error || library_component(load->name)) && !runs_python(trace, process));
-}
-
 bool load_seeks_cuda(const struct trace *trace, const struct load *load)
 {
     const struct process *process = trace_process(trace, load->process);
@@ -143,17 +124,23 @@ bool load_seeks_cuda(const struct trace *trace, const struct load *load)
     return true;
 }
 
-/* A bare dlopen of a CUDA library may be only a survey of what is there. It is taken as meant
- * when there is a GPU to lose, or when a copy was installed for the program. */
-static bool is_meant(const struct trace *trace, const struct missing_library *library)
+static bool is_installed_for_run(const struct trace *trace, const struct missing_library *library)
 {
     list_each (path, &library->copies) {
         const struct file *copy = trace_file(trace, path);
         const struct environment *home = copy ? trace_environment(trace, copy->environment) : NULL;
-        if (!trace->pythons.count || (home && home->used))
+        if (home && home->used)
             return true;
     }
-    return outcome_has_gpu(trace);
+    return false;
+}
+
+/* A bare dlopen of a CUDA library may be only a survey of what is there. It is taken as meant
+ * when there is a GPU to lose, or when a copy was installed for the program. */
+static bool is_meant(const struct trace *trace, const struct missing_library *library)
+{
+    return (library->copies.count && !trace->pythons.count) ||
+           is_installed_for_run(trace, library) || outcome_has_gpu(trace);
 }
 
 static bool is_cuda_or_framework(const char *name)
@@ -187,6 +174,54 @@ static bool costs_the_gpu(const struct trace *trace, const struct load *load)
         if (is_cuda_or_framework(symbol->needed_by))
             return true;
     return load->path && is_cuda_or_framework(load->name);
+}
+
+/* A process started, or a library was opened, after this load. */
+static bool run_went_on(const struct trace *trace, const struct load *load)
+{
+    list_each (process, &trace->processes)
+        if (process->started_ns > load->time_ns)
+            return true;
+    list_each (later, &trace->loads)
+        if (later->time_ns > load->time_ns && later->kind == LOAD_DLOPEN && !later->failed &&
+            !is_libcs_own(later))
+            return true;
+    return false;
+}
+
+/* Any program may probe for a name. That counts where a copy was installed for it, or where native
+ * code asked for the error and then exited: one that has handled the error does not crash of it. */
+static bool gave_up_on_name(const struct trace *trace, const struct process *process,
+                            const struct load *load)
+{
+    const struct missing_library *library = list_first(&load->diagnosis->missing_libraries);
+    if (library && is_installed_for_run(trace, library))
+        return true;
+    if (runs_python(trace, process))
+        return false;
+    return library_component(load->name) ||
+           (load->error && !outcome_crashed(trace) && !run_went_on(trace, load));
+}
+
+/* With no exception to go by: the run failed soon after, and that process loaded nothing more. */
+static bool is_followed_by_death(const struct trace *trace, const struct load *load)
+{
+    const struct process *process = trace_process(trace, load->process);
+    if (!process || !outcome_failed(trace) || load->kind == LOAD_PRELOADED ||
+        !is_last_request(process, load))
+        return false;
+    if (is_cut_short(load))
+        return true;
+    if (trace->run.duration_ns - load->time_ns > LONGEST_DEATH_NS || outcome_exception(trace) ||
+        optional_is(trace->run.exit_signal, SIGKILL))
+        return false;
+    /* Python turns a failed load into an exception. It is CUDA's libraries that abort. */
+    if (outcome_crashed(trace) && load->error && runs_python(trace, process) &&
+        !library_component(load->name) && !costs_the_gpu(trace, load))
+        return false;
+    if (load_is_of_package(load))
+        return load_is_first_of_package(process, load);
+    return load->path || library_is_essential(load->name) || gave_up_on_name(trace, process, load);
 }
 
 enum impact load_impact(const struct trace *trace, const struct load *load)

@@ -49,6 +49,11 @@ bool outcome_failed(const struct trace *trace)
     return !was_interrupted(trace) && (ending_signal(trace) || run->exit_code.value != 0);
 }
 
+bool outcome_crashed(const struct trace *trace)
+{
+    return outcome_failed(trace) && ending_signal(trace);
+}
+
 static bool is_fault(const struct python_exception *exception)
 {
     return exception && !text_equal(exception->type, "KeyboardInterrupt") &&
@@ -117,7 +122,7 @@ const char *outcome_symptom(const struct trace *trace)
 {
     if (outcome_exception(trace))
         return outcome_exception_text(outcome_exception(trace));
-    return outcome_failed(trace) && ending_signal(trace) ? strsignal(ending_signal(trace)) : NULL;
+    return outcome_crashed(trace) ? strsignal(ending_signal(trace)) : NULL;
 }
 
 bool outcome_is_about_data(const struct python_exception *exception)
@@ -138,6 +143,22 @@ bool outcome_is_unrelated(const struct trace *trace)
         if (mentions(exception, word))
             return false;
     return true;
+}
+
+/* A script that checks for a GPU ends in an assertion, an exception of its own, or status 1. */
+bool outcome_may_be_for_gpu(const struct trace *trace)
+{
+    const struct python_exception *exception = outcome_exception(trace);
+    if (!outcome_failed(trace))
+        return false;
+    if (!exception)
+        return !trace->pythons.count || optional_is(trace->run.exit_code, 1);
+    if (text_matches_any(exception->type, "*ImportError ModuleNotFoundError OSError"))
+        return false;
+    if (text_equal(exception->type, "AssertionError") && text_is_empty(exception->message))
+        return true;
+    return text_matches_any(exception->message, "*CUDA* *cuda* *GPU* *gpu*") &&
+           !text_matches_any(exception->message, "*.so* *operator* *compile* *CUDA_HOME* *nvcc*");
 }
 
 enum severity outcome_severity(const struct trace *trace, const char *clue)

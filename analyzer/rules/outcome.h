@@ -7,6 +7,9 @@
  * has not failed. */
 bool outcome_failed(const struct trace *trace);
 
+/* It failed by a signal, its own or one that a shell passed on. */
+bool outcome_crashed(const struct trace *trace);
+
 /* The uncaught exception that the run's failure began with; NULL when none was seen. */
 const struct python_exception *outcome_exception(const struct trace *trace);
 
@@ -25,6 +28,9 @@ bool outcome_is_about_data(const struct python_exception *exception);
 
 /* The run ended with an exception that says nothing of libraries, imports or the GPU. */
 bool outcome_is_unrelated(const struct trace *trace);
+
+/* The run failed as a program does that checks for a GPU and finds none. */
+bool outcome_may_be_for_gpu(const struct trace *trace);
 
 /* For a real fault: an error when the run failed in a way that it can explain, else a warning.
  * `clue`, which may be NULL, is text that ties an exception to it, such as a library's name. */

@@ -180,3 +180,43 @@ def test_a_codec_that_failed_is_not_blamed_for_another_error(env, diagnose, tmp_
     assert diagnose(env.python, start + other).faults == []
     assert diagnose(env.python, start + "raise SystemExit('no data')").faults == []
     assert diagnose(env.python, start + its_own).faults == [("library-missing", "error")]
+
+
+@pytest.mark.parametrize(
+    ("ending", "severity"),
+    [
+        ("assert False", "error"),
+        ("raise RuntimeError('no GPU backend is available')", "error"),
+        ("raise SystemExit(1)", "error"),
+        ("raise ValueError('the batch is empty')", "warning"),
+    ],
+)
+def test_a_program_that_rejects_the_fallback(env, engine, diagnose, ending, severity):
+    install(env, "nvidia-cublas-cu12", "92.1", CUBLAS)
+    core = library(env.site / "engine" / "libcore.so")
+    found = diagnose(env.python, loading(core) + probing(engine(CUBLAS)) + ending)
+    assert found.faults == [("library-off-path", severity)]
+
+
+@pytest.mark.parametrize("soname", ["libnccl.so.92", "libcodec.so.3"])
+def test_python_gives_up_on_a_library_that_its_environment_has(env, diagnose, soname):
+    env.record("codec", "1.0", [library(env.site / "codec" / "libs" / soname)])
+    found = diagnose(env.python, probing(soname) + "raise SystemExit(2)")
+    assert found.faults == [("library-off-path", "error")]
+    assert diagnose(env.python, probing(soname)).faults == []
+
+
+def test_a_handled_probe_is_not_blamed_for_what_follows(env, tmp_path, diagnose, diagnose_command):
+    source = """#include <dlfcn.h>
+        #include <stdlib.h>
+        int main(int count, char **arguments) {
+            if (!dlopen("libplugin.so.3", RTLD_NOW)) dlerror();
+            if (count > 1) abort();
+        }"""
+    app = compile_c(tmp_path / "app", source, "-ldl")
+    assert diagnose_command([app, "crash"]).faults == []
+    assert diagnose_command(["sh", "-c", f"{app}; env false"]).faults == []
+    parent = f"import os\nos.system('{app}')\nimport ctypes\nraise SystemExit('no data')"
+    assert diagnose(env.python, parent).faults == []
+    broken = library(tmp_path / "libbroken.so", needs=["absent"])
+    assert diagnose(env.python, probing(broken) + "ctypes.string_at(0)").faults == []

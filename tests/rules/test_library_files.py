@@ -62,6 +62,17 @@ def test_a_link_across_majors_that_runs(env, diagnose, tmp_path):
     assert found.run_after_fix().returncode == 0 and not link.is_symlink()
 
 
+@pytest.mark.parametrize("is_packaged", [False, True])
+def test_a_link_across_majors_outside_cuda(conda_env, diagnose, is_packaged):
+    there = library(conda_env.prefix / "lib" / "libsolver.so.2")
+    link = there.with_name("libsolver.so.1")
+    link.symlink_to(there.name)
+    if is_packaged:
+        conda_env.record("solver", "2.0", [there, link])
+    found = diagnose(conda_env.python, loading(link.name), {"LD_LIBRARY_PATH": link.parent})
+    assert found.faults == ([] if is_packaged else [("library-wrong-soname", "warning")])
+
+
 @pytest.mark.parametrize("flags", [[], ["--no-audit"]])
 def test_a_link_across_majors_that_fails(tmp_path, diagnose_command, flags):
     def versioned(folder, soname):
