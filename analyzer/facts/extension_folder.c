@@ -74,7 +74,8 @@ string_list package_lost_libraries(const char *folder, const char *dist_info)
         if (!text_contains(row, ".so,"))
             continue;
         const char *path = path_join(path_parent(folder), text_before(row, ","));
-        if (path_is_inside(path, folder) && !disk_exists(path))
+        bool is_beside = text_equal(path_parent(path), path_parent(folder));
+        if ((is_beside || path_is_inside(path, folder)) && !disk_exists(path))
             list_push(&lost, path);
     }
     return lost;

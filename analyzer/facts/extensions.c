@@ -59,17 +59,23 @@ static const char *record_of(struct trace *trace, const char *path)
     return package ? package->record : NULL;
 }
 
-static struct hidden_package *find_hidden(const struct importer *importer, const char *folder)
+/* `location` is a package's folder, or a compiled module that is in no package. */
+static struct hidden_package *find_hidden(const struct importer *importer, const char *location)
 {
-    if (environment_place_of(importer->environment, path_parent(folder)) == PLACE_ENVIRONMENT)
+    if (environment_place_of(importer->environment, path_parent(location)) == PLACE_ENVIRONMENT)
         return NULL;
     list_each (site, &importer->environment->site_packages) {
-        const char *own = disk_real_path(path_join(site, path_name(folder)));
-        if (!own || text_equal(own, folder) || !disk_is_file(path_join(own, "__init__.py")))
+        const char *own = disk_real_path(path_join(site, path_name(location)));
+        if (!own || text_equal(own, location))
+            continue;
+        bool is_lone = disk_is_file(location);
+        const char *start = is_lone ? own : path_join(own, "__init__.py");
+        if (!disk_is_file(start))
             continue;
         struct hidden_package *hidden = NEW(struct hidden_package);
         hidden->directory = own;
-        hidden->package = record_of(importer->trace, path_join(own, "__init__.py"));
+        hidden->package = record_of(importer->trace, start);
+        hidden->has_binary = is_lone;
         string_list libraries = package_libraries(own);
         list_each (library, &libraries)
             hidden->has_binary = hidden->has_binary || is_torch_binary(library);
@@ -122,10 +128,12 @@ static void add_library(const struct importer *importer, const char *path)
     if (!extension) {
         extension = new_extension(importer, text_or(folder, path));
         list_push(&importer->trace->extensions, extension);
-        if (folder)
+        if (folder) {
             describe_folder(importer, extension);
-        else
+        } else {
             extension->package = record_of(importer->trace, path);
+            extension->hidden = extension->package ? find_hidden(importer, path) : NULL;
+        }
     }
     if (strings_contain(&extension->libraries, path))
         return;
@@ -162,13 +170,20 @@ static bool is_named_in_exception(const struct importer *importer, const char *n
     return exception && text_contains(exception->message, name);
 }
 
+static bool raised_import_error(const struct importer *importer, const struct python_module *module)
+{
+    const struct python_exception *exception = importer->python->exception;
+    return exception && text_matches_any(exception->type, "ImportError ModuleNotFoundError") &&
+           path_is_inside(exception->file, path_parent(module->file));
+}
+
 /* Keeps the disk out of it for the hundreds of ordinary modules. */
 static bool may_be_extension(const struct importer *importer, const struct python_module *module)
 {
     if (!text_ends_with(module->file, "/__init__.py") || text_equal(module->name, "torch"))
         return false;
     if (module->package || text_starts_with(module->name, "torch") ||
-        is_named_in_exception(importer, module->name))
+        is_named_in_exception(importer, module->name) || raised_import_error(importer, module))
         return true;
     const char *parent = path_parent(path_parent(module->file));
     return !strings_contain(&importer->environment->site_packages, parent) &&

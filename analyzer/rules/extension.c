@@ -15,7 +15,6 @@ static const char *const absent_operator_messages[] = {
     "Couldn't load custom C++ ops",
     "_OpNamespace",
     "name '_C' is not defined",
-    "operator ",
 };
 
 pairing_list pairings_of(const struct trace *trace)
@@ -102,9 +101,16 @@ static const struct python_exception *nameless_exception(const struct trace *tra
         if (outcome_exception_with(trace, *message))
             return outcome_exception_with(trace, *message);
     const struct python_exception *exception = outcome_exception(trace);
-    bool is_from_an_operator = exception && text_ends_with(exception->file, "/torch/_ops.py");
-    bool is_from_an_import = exception && (text_equal(exception->type, "ImportError") ||
-                                           text_contains(exception->message, "Could not import"));
+    if (!exception)
+        return NULL;
+    const struct python_exception *about_operator = outcome_exception_with(trace, "operator ");
+    bool is_from_an_operator =
+        text_ends_with(exception->file, "/torch/_ops.py") ||
+        (about_operator && about_operator == outcome_exception_with(trace, "::"));
+    /* A name that a module lacks is a matter of Python code. */
+    bool is_from_an_import = (text_equal(exception->type, "ImportError") &&
+                              !text_matches(exception->message, "cannot import name '[!_]*")) ||
+                             text_contains(exception->message, "Could not import");
     return is_from_an_operator || is_from_an_import ? exception : NULL;
 }
 

@@ -12,6 +12,7 @@
 #define COMPANIONS "torchvision torchaudio"
 /* Not torchaudio, which conda-forge also ships as pure Python. */
 #define ALWAYS_COMPILED "torchvision"
+#define TORCH_NAMESPACES "aten prim* quantized _quantized sparse mkl* onednn *c10d* inductor"
 /* Those whose main operators have GPU kernels. torchaudio is of full use without any. */
 #define NEED_GPU_KERNELS \
     "torchvision detectron2 mmcv pytorch3d torch_scatter torch_sparse torch_cluster"
@@ -89,9 +90,23 @@ static void report_other_python(const struct pairing *pairing, finding_list *fin
     fix_extension(pairing, finding);
 }
 
+static bool failed_to_import(const struct trace *trace, const char *library)
+{
+    const struct python_exception *exception = outcome_exception(trace);
+    const char *module = text_before(path_name(library), ".");
+    return exception && module &&
+           text_matches_any(exception->type, "ImportError ModuleNotFoundError") &&
+           text_matches(exception->message, text_format("*[.']%s'*", module));
+}
+
 static void check_compiled_part(const struct pairing *pairing, finding_list *findings)
 {
     const struct extension *extension = pairing->extension;
+    list_each (lost, &extension->lost_files)
+        if (failed_to_import(pairing->trace, lost)) {
+            report_lost_file(pairing, findings, lost);
+            return;
+        }
     bool is_missed_now = is_missed(pairing);
     if (extension->lost_files.count && (is_missed_now || !extension->has_binary)) {
         report_lost_file(pairing, findings, extension->lost_files.items[0]);
@@ -145,11 +160,29 @@ void rule_extension_not_loaded(const struct trace *trace, finding_list *findings
     check_never_imported(trace, findings);
 }
 
+/* A namespace need not be named after its package. One that is neither torch's nor a companion's
+ * is that of the only other extension. */
+static bool owns_namespace(const struct pairing *pairing, const char *namespace)
+{
+    if (text_equal(namespace, pairing->extension->name))
+        return true;
+    if (!namespace || text_matches_any(namespace, TORCH_NAMESPACES " " COMPANIONS))
+        return false;
+    list_each (other, &pairing->trace->extensions) {
+        bool could_own = other->libraries.count && !text_matches_any(other->name, COMPANIONS);
+        if (could_own != (other == pairing->extension))
+            return false;
+    }
+    return true;
+}
+
 static const struct python_exception *no_kernel_exception(const struct pairing *pairing)
 {
-    const struct python_exception *exception = outcome_exception_with(
-        pairing->trace, text_format("Could not run '%s::", pairing->extension->name));
-    if (exception && text_contains(exception->message, "from the 'CUDA' backend"))
+    const struct python_exception *exception =
+        outcome_exception_with(pairing->trace, "from the 'CUDA' backend");
+    const char *operator_name =
+        exception ? text_after(exception->message, "Could not run '") : NULL;
+    if (owns_namespace(pairing, text_before(operator_name, "::")))
         return exception;
     exception = pairing_exception(pairing);
     array_each (message, no_gpu_messages)

@@ -1,5 +1,6 @@
 #include "rules/outcome.h"
 
+#include <fnmatch.h>
 #include <signal.h>
 #include <string.h>
 
@@ -12,13 +13,18 @@ enum {
     LONG_MESSAGE = 160,
 };
 
-/* An exception that holds none of these, in any case, is about the program's own business. */
-#define LIBRARY_WORDS                                                                             \
-    "cuda|cudnn|cublas|cufft|curand|cusparse|cusolver|nccl|nvrtc|nvjitlink|nvcc|nvidia|nvml|ptx|" \
-    "gpu|triton|tensorrt|ExecutionProvider|kernel|driver|backend|DNN|BLAS|ImportError|"           \
-    "Could not import|.so|dlopen|symbol|librar|extension|operator |builtin op|_OpNamespace|"      \
-    "C++ ops|._C|'_C|torchvision|torchaudio|ChildFailed|ProcessExited|BrokenProcess|"             \
+/* An exception that holds none of these patterns, in any case, is about the program's own
+ * business. */
+#define LIBRARY_FILE_WORDS ".so[!a-z]|nvcc|ptxas"
+#define LIBRARY_WORDS                                                                         \
+    LIBRARY_FILE_WORDS                                                                        \
+    "|cuda|cudnn|cublas|cufft|curand|cusparse|cusolver|nccl|nvrtc|nvjitlink|nvidia|nvml|ptx|" \
+    "gpu|triton|tensorrt|ExecutionProvider|kernel|driver|backend|DNN|BLAS|ImportError|"       \
+    "Could not import|dlopen|symbol|librar|extension|operator *::|builtin op|_OpNamespace|"   \
+    "C++ ops|[.']_C[!a-z]|torchvision|torchaudio|ChildFailed|ProcessExited|BrokenProcess|"    \
     "CalledProcess|killed by signal|exited unexpectedly"
+/* Here those words have another sense. */
+#define EVERYDAY_PHRASES "Kernel size|kernel size|kernel_size|file extension"
 
 /* These only pass on that another process failed. */
 #define CHILD_ERRORS \
@@ -130,6 +136,18 @@ bool outcome_is_about_data(const struct python_exception *exception)
     return text_matches_any(exception->type, DATA_ERRORS);
 }
 
+static bool has_word(const char *type, const char *message, const char *patterns)
+{
+    const char *text = text_format("%s: %s ", text_or(type, ""), text_or(message, ""));
+    string_list phrases = text_words(EVERYDAY_PHRASES, "|"), words = text_words(patterns, "|");
+    list_each (phrase, &phrases)
+        text = text_replace(text, phrase, " ");
+    list_each (word, &words)
+        if (fnmatch(text_format("*%s*", word), text, FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
 bool outcome_is_unrelated(const struct trace *trace)
 {
     const struct python_exception *exception = outcome_exception(trace);
@@ -137,12 +155,11 @@ bool outcome_is_unrelated(const struct trace *trace)
     if (!exception ||
         (text_equal(exception->type, "AssertionError") && text_is_empty(exception->message)))
         return false;
-    string_list words =
-        text_words(outcome_is_about_data(exception) ? ".so|nvcc|ptxas" : LIBRARY_WORDS, "|");
-    list_each (word, &words)
-        if (mentions(exception, word))
+    const char *words = outcome_is_about_data(exception) ? LIBRARY_FILE_WORDS : LIBRARY_WORDS;
+    list_each (cause, &exception->causes)
+        if (has_word(cause->type, cause->message, words))
             return false;
-    return true;
+    return !has_word(exception->type, exception->message, words);
 }
 
 /* A script that checks for a GPU ends in an assertion, an exception of its own, or status 1. */

@@ -296,3 +296,41 @@ def test_condas_libtorch_package(conda_env, diagnose, libtorch, faults):
     conda_env.record("libtorch", libtorch, [shared])
     conda_env.record("torch", "2.5.1", [folder], conda_name="pytorch")
     assert [id for id, _ in diagnose(conda_env.python, "import torch").faults] == faults
+
+
+@pytest.mark.parametrize(("namespace", "is_blamed"), [("det_ops", True), ("aten", False)])
+def test_a_cpu_build_whose_operators_have_another_name(env, diagnose, namespace, is_blamed):
+    install_torch(env)
+    install_extension(env, "fastdet", "1.0", cuda=None)
+    install_extension(env, "torchaudio", "2.5.1", cuda=None)
+    message = f"Could not run '{namespace}::nms' with arguments from the 'CUDA' backend."
+    result = diagnose(env.python, f"import fastdet, torchaudio\nraise RuntimeError({message!r})")
+    assert result.faults == [("extension-without-cuda", "error")] * is_blamed
+    assert ("fastdet" in result.title) == is_blamed
+
+
+def install_with_top_level_module(site, symbol=OLD_SYMBOL):
+    """A package laid out as flash-attn is. Returns its compiled module."""
+    source = "import ctypes, importlib.util, torch\n"
+    source += "spec = importlib.util.find_spec('kernels_gpu') or __import__('kernels_gpu')\n"
+    start = write(site / "attention" / "__init__.py", source + "ctypes.CDLL(spec.origin)")
+    module = build_extension_library(site / "kernels_gpu.so", symbols=[symbol])
+    record_wheel(site, "attention", "1.0", [start, module])
+    return module
+
+
+def test_a_stray_top_level_module(env, diagnose, tmp_path):
+    install_torch(env)
+    install_with_top_level_module(env.site)
+    stray = install_with_top_level_module(tmp_path / "extra", NEW_SYMBOL)
+    result = diagnose(env.python, "import attention", {"PYTHONPATH": stray.parent})
+    assert result.faults == [("package-shadowed", "error")]
+    assert result.run_after_fix().returncode == 0
+
+
+def test_a_lost_top_level_module(env, diagnose):
+    install_torch(env)
+    install_with_top_level_module(env.site).unlink()
+    result = diagnose(env.python, "import attention")
+    assert result.faults == [("extension-not-loaded", "error")]
+    assert "attention==1.0" in result.fix

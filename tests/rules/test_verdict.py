@@ -33,6 +33,11 @@ def test_an_unexplained_failure(env, diagnose, ending):
         "assert 1 == 2, 'wrong shape'",
         "open('/no/cuda/gpu_data.json')",
         "{}['device']",
+        "object()._cache",
+        "raise TypeError('torch.sort() got an unexpected keyword')",
+        "raise RuntimeError('Kernel size cannot be greater than the input size')",
+        "raise ValueError('unknown file extension')",
+        "raise ValueError('unknown operator in the formula')",
     ],
 )
 def test_the_programs_own_bug(env, diagnose, ending):
@@ -67,3 +72,18 @@ def test_the_programs_exception_counts_before_an_earlier_childs(env, diagnose):
     result = diagnose(env.python, source)
     assert result.json["exception"]["type"] == "ValueError"
     assert "libraries are fine" in result.text
+
+
+@pytest.mark.parametrize(
+    ("ending", "severity"),
+    [
+        ("from os import nothing", "warning"),
+        ("raise ValueError('unknown operator in the formula')", "warning"),
+        ("raise RuntimeError('No such operator vision::nms')", "error"),
+    ],
+)
+def test_a_dormant_fault_is_blamed_only_for_an_absent_operator(env, diagnose, ending, severity):
+    install_torch(env)
+    install_extension(env, symbols=[NEW_SYMBOL])
+    result = diagnose(env.python, f"import torchvision\n{ending}")
+    assert result.faults == [("extension-torch-mismatch", severity)]
