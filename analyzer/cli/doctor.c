@@ -109,7 +109,7 @@ static int run_doctor(int argc, char **argv)
 
 const struct command doctor_command = {
     .name = "doctor",
-    .synopsis = "[OPTIONS] [PYTHON]",
+    .synopsis = "[OPTION]... [PYTHON]",
     .summary = "Tries the frameworks of a Python environment, with no script.",
     .examples = "  cudatrace doctor\n"
                 "  cudatrace doctor ~/envs/train/bin/python\n"

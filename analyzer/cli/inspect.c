@@ -8,7 +8,6 @@
 #include "cuda/image.h"
 #include "inspect/extract.h"
 #include "inspect/present.h"
-#include "render/redact.h"
 
 enum {
     OPTION_GPU = OPTION_FIRST_OWN,
@@ -82,7 +81,7 @@ static size_t complain_of_failures(const struct survey *survey, const struct out
         if (!problem->is_failure)
             continue;
         const char *message = text_format("%s: %s", problem->path, problem->cause);
-        complain("%s", output->redaction ? redaction_apply(output->redaction, message) : message);
+        complain("%s", output_redacted(output, message));
         count++;
     }
     return count;
@@ -111,7 +110,7 @@ static int run_inspect(int argc, char **argv)
 
 const struct command inspect_command = {
     .name = "inspect",
-    .synopsis = "[OPTION]... FILE|DIR...",
+    .synopsis = "[OPTION]... FILE or DIR...",
     .summary = "Lists the SASS and PTX in files, and what a GPU would do with them.",
     .options_help = "  --gpu sm_NN         predict SASS, JIT or failure on this GPU\n"
                     "  --driver VERSION    with a driver for this CUDA (default: new enough)\n"

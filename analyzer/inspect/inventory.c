@@ -106,14 +106,6 @@ const char *outcomes_cuda_needed(const struct outcomes *outcomes)
     return ptx_isa_cuda_version(outcomes->newest_ptx.isa_major, outcomes->newest_ptx.isa_minor);
 }
 
-size_t outcomes_total(const struct outcomes *outcomes)
-{
-    size_t total = 0;
-    array_each (count, outcomes->fatbins)
-        total += *count;
-    return total;
-}
-
 void outcomes_add(struct outcomes *total, const struct outcomes *part)
 {
     for (size_t verdict = 0; verdict < ARRAY_COUNT(total->fatbins); verdict++)

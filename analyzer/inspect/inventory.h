@@ -45,5 +45,4 @@ struct inventory *inventory_copy(const struct inventory *inventory);
 enum gpu_verdict outcomes_verdict(const struct outcomes *outcomes);
 /* The oldest driver, by its CUDA version, that can do all the JIT; NULL when there is none. */
 const char *outcomes_cuda_needed(const struct outcomes *outcomes);
-size_t outcomes_total(const struct outcomes *outcomes);
 void outcomes_add(struct outcomes *total, const struct outcomes *part);

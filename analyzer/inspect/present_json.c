@@ -25,29 +25,26 @@ static json_t *file_json(const struct inventory *file, bool has_target)
 {
     const struct outcomes *outcomes = &file->outcomes;
     const char *verdict = has_target ? gpu_verdict_name(outcomes_verdict(outcomes)) : NULL;
-    return json_pack("{s:o, s:o, s:I, s:o, s:o, s:o}", "path", json_text(file->path), "images",
-                     images_json(file), "fatbins", (json_int_t)file->fatbin_count, "verdict",
-                     json_text(verdict), "counts",
-                     has_target ? outcomes_json(outcomes) : json_null(), "jit_needs_cuda",
-                     json_text(outcomes_cuda_needed(outcomes)));
+    return JSON_OBJECT({"path", json_text(file->path)}, {"images", images_json(file)},
+                       {"fatbins", json_integer((json_int_t)file->fatbin_count)},
+                       {"verdict", json_text(verdict)},
+                       {"counts", has_target ? outcomes_json(outcomes) : json_null()},
+                       {"jit_needs_cuda", json_text(outcomes_cuda_needed(outcomes))});
 }
 
 json_t *survey_json(const struct survey *survey)
 {
     const struct gpu_target *target = survey->target;
-    json_t *files = json_array(), *problems = json_array(), *json = json_object();
+    json_t *files = json_array(), *problems = json_array();
     list_each (file, &survey->files)
         json_array_append_new(files, file_json(file, target != NULL));
     list_each (problem, &survey->problems)
-        json_array_append_new(problems, json_pack("{s:o, s:o}", "path", json_text(problem->path),
-                                                  "error", json_text(problem->cause)));
-    json_object_set_new(json, "schema", json_integer(1));
-    json_object_set_new(json, "gpu", json_text(target ? text_format("sm_%u", target->sm) : NULL));
-    json_object_set_new(json, "driver", json_text(target ? target->driver_cuda : NULL));
-    json_object_set_new(json, "files", files);
-    json_object_set_new(json, "problems", problems);
-    json_object_set_new(json, "extracted",
-                        survey->extracted_to ? json_integer((json_int_t)survey->extracted_count)
-                                             : json_null());
-    return json;
+        json_array_append_new(problems, JSON_OBJECT({"path", json_text(problem->path)},
+                                                    {"error", json_text(problem->cause)}));
+    json_t *extracted =
+        survey->extracted_to ? json_integer((json_int_t)survey->extracted_count) : json_null();
+    return JSON_OBJECT({"schema", json_integer(JSON_SCHEMA)},
+                       {"gpu", json_text(target ? text_format("sm_%u", target->sm) : NULL)},
+                       {"driver", json_text(target ? target->driver_cuda : NULL)}, {"files", files},
+                       {"problems", problems}, {"extracted", extracted});
 }

@@ -106,10 +106,9 @@ static void add_rivals(struct section *section, const struct trace *trace,
     const struct replay *replay = library->load->own_copy;
     if (!replay || !replay->path || !replay->entries.count || replay->change == CHANGE_ADD_PRELOAD)
         return;
-    bool drops = replay->change != CHANGE_ADD_LIBRARY_PATH;
     section_add_row(section, "What if", "%s %s in %s, %s would load (inferred).",
-                    drops ? "Without" : "With", phrase_list(&replay->entries, SIZE_MAX),
-                    replay_variable(replay), replay->path);
+                    replay_drops(replay) ? "Without" : "With",
+                    phrase_list(&replay->entries, SIZE_MAX), replay_variable(replay), replay->path);
 }
 
 void explain_library(struct section *section, const struct trace *trace,

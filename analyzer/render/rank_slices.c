@@ -73,11 +73,7 @@ static void keep_own_frameworks(struct trace *slice, const struct trace *whole)
 /* The copy that the rank loaded; of several answers from it, the rank's own or else a good one. */
 static void keep_own_driver(struct trace *slice, struct slicer *slicer)
 {
-    driver_list drivers = {0};
-    if (slicer->whole->driver)
-        list_push(&drivers, slicer->whole->driver);
-    list_each (driver, &slicer->whole->other_drivers)
-        list_push(&drivers, driver);
+    driver_list drivers = trace_drivers(slicer->whole);
     slice->driver = NULL;
     slice->other_drivers = (driver_list){0};
     list_each (driver, &drivers) {
