@@ -1,5 +1,6 @@
 /* The calls that load or link code, and those that fetch something from it. */
 #include "preload/driver_modules.h"
+#include "preload/driver_session.h"
 
 #if CUDA_VERSION < 12040
 CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned count, CUmodule module);
@@ -127,7 +128,9 @@ DRIVER_HOOK(cuLibraryEnumerateKernels, (CUkernel * kernels, unsigned count, CUli
 {
     struct module_call fetch = fetch_begin(call, library, NULL);
     CUresult result = real(kernels, count, library);
-    for (unsigned index = 0; result == CUDA_SUCCESS && kernels && index < count; index++)
+    /* `count` is only the room that there is: what lies past the last kernel was not written. */
+    unsigned total = result == CUDA_SUCCESS && kernels ? session_kernel_count(call, library) : 0;
+    for (unsigned index = 0; index < count && index < total; index++)
         fetch_gave_kernel(&fetch, kernels[index]);
     return fetch_end(&fetch, result);
 }

@@ -17,6 +17,10 @@ enum {
     NEWEST_CHECKED_CUDA = 13020,
 };
 
+#if CUDA_VERSION < 12040
+CUresult cuLibraryGetKernelCount(unsigned *count, CUlibrary library);
+#endif
+
 #define DRIVER_FUNCTION(driver, name) ((__typeof__(name) *)object_symbol(driver, #name))
 
 static _Atomic bool gpus_differ;
@@ -163,6 +167,19 @@ int32_t session_device(const struct hook_call *call)
         device = 0;
     errno_restore(saved);
     return device;
+}
+
+unsigned session_kernel_count(const struct hook_call *call, CUlibrary library)
+{
+    if (!call->watched || !call->holder)
+        return 0;
+    __auto_type get_count = DRIVER_FUNCTION(call->holder, cuLibraryGetKernelCount);
+    struct saved_errno saved = errno_save();
+    unsigned count = 0;
+    if (!get_count || get_count(&count, library) != CUDA_SUCCESS)
+        count = 0;
+    errno_restore(saved);
+    return count;
 }
 
 /* The lookup takes a bare name and a version, and a newer version could bring a newer signature.
