@@ -6,11 +6,24 @@
 #include "capture/fold_driver_state.h"
 
 enum {
-    STRAY_LOOKBACK = 256,
-    /* cuda.h gives faults in code the numbers from 200 to 399. The rest are about the request. */
-    FIRST_CODE_FAULT = 200,
-    LAST_CODE_FAULT = 399,
-    RESULT_NO_CONTEXT = 201,
+    STRAY_LOOKBACK = 256
+};
+
+/* The results in cuda.h that are about the code. Their neighbours are about the request, or are
+ * faults of the GPU, such as 214 for its memory, that every later call returns. */
+static const int code_faults[] = {
+    RESULT_NEEDS_NEWER_DRIVER,
+    RESULT_INVALID_IMAGE,
+    RESULT_NO_KERNEL_IMAGE,
+    RESULT_INVALID_PTX,
+    RESULT_JIT_COMPILER_NOT_FOUND,
+    RESULT_PTX_TOO_NEW,
+    RESULT_JIT_DISABLED,
+    225 /* CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC */,
+    300 /* CUDA_ERROR_INVALID_SOURCE */,
+    301 /* CUDA_ERROR_FILE_NOT_FOUND */,
+    302 /* CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND */,
+    303 /* CUDA_ERROR_SHARED_OBJECT_INIT_FAILED */,
 };
 
 static const char *module_key(uint64_t id)
@@ -143,8 +156,10 @@ void modules_fold_loaded(struct driver_fold *fold, const struct record *record)
 
 static bool is_fault_in_code(int result)
 {
-    return result == RESULT_NEEDS_NEWER_DRIVER ||
-           (result >= FIRST_CODE_FAULT && result <= LAST_CODE_FAULT && result != RESULT_NO_CONTEXT);
+    array_each (fault, code_faults)
+        if (*fault == result)
+            return true;
+    return false;
 }
 
 /* Its compile, if it had one, came inside the fetch or some time before it. */

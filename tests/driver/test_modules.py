@@ -76,6 +76,30 @@ def test_a_library_that_nothing_is_fetched_from_is_unused(rig):
     assert rig.script("load_library(driver(), read('code'))").outcomes == {"unused": 1}
 
 
+@pytest.mark.parametrize(
+    ("result", "outcome"), [(214, "sass"), (220, "sass"), (226, "sass"), (302, "failed")]
+)
+def test_a_fault_of_the_gpu_is_no_fault_of_the_module(rig, result, outcome):
+    rig.write("code", SASS)
+    script = f"assert load_module(driver(), read('code')) == {result}"
+    assert rig.script(script, env={"FAKE_FETCH_RESULT": result}).outcomes == {outcome: 1}
+
+
+def test_spare_room_in_a_list_of_kernels_is_not_read(rig):
+    rig.write("first", SASS)
+    rig.write("second", PTX_ONLY)
+    script = """
+        import os
+        cuda, kernels = driver(), (c_void_p * 2)()
+        check(cuda.cuLibraryEnumerateKernels(kernels, 2, load_library(cuda, read("first"))))
+        kernels[1] = kernels[0]
+        check(cuda.cuLibraryEnumerateKernels(kernels, 2, load_library(cuda, read("second"))))
+        os.environ["FAKE_FETCH_RESULT"] = "209"
+        assert cuda.cuKernelGetFunction(byref(c_void_p()), c_void_p(kernels[1])) == 209
+    """
+    assert [module["outcome"] for module in rig.script(script).modules] == ["failed", "jit"]
+
+
 def test_a_missing_kernel_name_is_no_fault_of_the_module(rig):
     rig.write("code", SASS)
     traced = rig.script("assert load_module(driver(), read('code'), name=b'absent') == 500")

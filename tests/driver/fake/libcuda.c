@@ -3,7 +3,8 @@
  * from the next fetch. It shares no code with cudatrace, so that each checks the other.
  *
  * FAKE_GPUS lists SM numbers, "90" by default, and FAKE_DEVICE is the current one of them.
- * FAKE_INIT_RESULT and FAKE_LOAD_RESULT force a result. FAKE_LATE_JIT compiles at the first launch.
+ * FAKE_INIT_RESULT, FAKE_LOAD_RESULT and FAKE_FETCH_RESULT force a result.
+ * FAKE_LATE_JIT compiles at the first launch.
  * FAKE_LAZY_COMPILER opens the compiler's library only to compile, and reads the cache slowly.
  * Built with FAKE_INLINE_JIT, it has no such library. */
 #define __CUDA_API_VERSION_INTERNAL
@@ -213,6 +214,8 @@ static CUresult fetch(void *found, const void *from, int kind, const char *name)
 {
     struct code *code = code_of(from);
     *(char **)found = (char *)code + kind;
+    if (getenv("FAKE_FETCH_RESULT"))
+        return setting("FAKE_FETCH_RESULT", 0);
     return code->result == CUDA_SUCCESS && strcmp(name, "absent") == 0 ? CUDA_ERROR_NOT_FOUND
                                                                        : code->result;
 }
@@ -309,6 +312,10 @@ CUresult cuLibraryGetKernel(CUkernel *to, CUlibrary from, const char *name)
 { return fetch(to, from, 2, name); }
 CUresult cuModuleGetFunction(CUfunction *to, CUmodule from, const char *name)
 { return fetch(to, from, 3, name); }
+/* Each library has one kernel. */
+CUresult cuLibraryGetKernelCount(unsigned *count, CUlibrary library) { return answer(count, 1); }
+CUresult cuLibraryEnumerateKernels(CUkernel *to, unsigned room, CUlibrary from)
+{ return room ? fetch(to, from, 2, "") : CUDA_SUCCESS; }
 
 /* Forms that only a lookup gives. Each has a result of its own, to show who was called. */
 static CUresult init_per_thread(unsigned flags) { cuInit(flags); return CUDA_ERROR_NOT_READY; }
