@@ -1,5 +1,6 @@
 """What the trace holds about a load that failed, and the changes of path that cure it."""
 
+import re
 import signal
 
 import pytest
@@ -29,6 +30,21 @@ def provider_and_user(tmp_path, has, needs):
     stale = compile_library(tmp_path / "stale" / "libprovider.so.1", defining(has))
     tag = "-Wl,--enable-new-dtags,-rpath,$ORIGIN"
     return stale, compile_library(own.with_name("libuser.so"), using(needs), own, tag)
+
+
+def test_the_loaders_own_option_replaces_the_library_path(traced, app, tmp_path):
+    stale, user = provider_and_user(tmp_path, ["old"], ["fresh"])
+    loader = re.search(r"interpreter: (.*)]", run("readelf", "-l", app).stdout)[1]
+    by_variable = traced(loader, app, f"0:{user}", LD_LIBRARY_PATH=stale.parent)
+    assert [replay["change"] for replay in by_variable.diagnosis["replays"]] == [
+        "drop_library_path"
+    ]
+    option = ["--library-path", stale.parent]
+    by_option = traced(loader, *option, app, f"0:{user}", LD_LIBRARY_PATH=stale.parent)
+    assert by_option.diagnosis["missing_symbols"] == by_variable.diagnosis["missing_symbols"]
+    assert not any("library_path" in r["change"] for r in by_option.diagnosis.get("replays", []))
+    alone = traced(loader, *option, app, f"0:{stale.name}")
+    assert alone.winner(stale.name) == (str(stale), "ld_library_path", None)
 
 
 def test_every_missing_library_is_listed(traced, stamps, app, tmp_path):

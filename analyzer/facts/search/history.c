@@ -33,6 +33,7 @@ static const char *history_key(const struct history *history)
     uint64_t hash = hash_text(UINT64_C(0xcbf29ce484222325), settings->executable);
     hash = hash_text(hash, settings->directory);
     hash = hash_text(hash, settings->library_path);
+    hash = hash_text(hash, history->has_path_option ? "option" : "variable");
     hash = hash_text(hash, settings->preload);
     list_each (load, &history->loads)
         if (!load->failed)
@@ -40,13 +41,31 @@ static const char *history_key(const struct history *history)
     return text_format("%jx", (uintmax_t)hash);
 }
 
+/* The value of --library-path, when the command is the loader. The options are those of ld.so(8)
+ * and `ld.so --help`; the first word that belongs to none is the program. */
+static const char *library_path_option(const string_list *arguments)
+{
+    static const char with_value[] =
+        "--argv0 --audit --glibc-hwcaps-* --inhibit-rpath --library-path --preload";
+    if (!text_matches_any(path_name(list_first(arguments)), "ld.so ld-*.so*"))
+        return NULL;
+    const char *value = NULL, *const *words = arguments->items;
+    for (size_t at = 1; at + 1 < arguments->count && text_starts_with(words[at], "--"); at++) {
+        if (text_equal(words[at], "--library-path"))
+            value = words[at + 1];
+        at += text_matches_any(words[at], with_value);
+    }
+    return value;
+}
+
 struct history history_of(struct search_model *model, struct process *process)
 {
-    struct history history = {.model = model, .process = process};
+    const char *option = library_path_option(&process->arguments);
+    struct history history = {.model = model, .process = process, .has_path_option = option};
     history.settings = (struct image_settings){
         .executable = process->executable,
         .directory = process->directory,
-        .library_path = variables_get(&process->environment, "LD_LIBRARY_PATH"),
+        .library_path = text_or(option, variables_get(&process->environment, "LD_LIBRARY_PATH")),
         .preload = variables_get(&process->environment, "LD_PRELOAD"),
     };
     add_inherited(model->trace, process, &history.loads);

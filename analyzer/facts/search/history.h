@@ -7,6 +7,7 @@ struct history {
     struct search_model *model;
     struct process *process;
     struct image_settings settings;
+    bool has_path_option; /* run by `ld.so --library-path`, which then ignores LD_LIBRARY_PATH */
     load_list loads;
     size_t inherited; /* how many of them */
     const char *key;  /* equal for processes that loaded the same in the same way */

@@ -59,6 +59,7 @@ static struct trial try_replay(const struct trial_subject *subject, struct repla
     bool is_wanted = !goal.wanted || copy == image_binary(trial.image, goal.wanted);
     replay->resolves = trial.resolves && (copy ? copy != goal.before && is_wanted
                                                : is_wanted || subject->dispensable);
+    replay->resolves &= changes_preload(replay) || !subject->history->has_path_option;
     return trial;
 }
 
