@@ -62,7 +62,7 @@ static const char *sentence_for(const struct diff *diff, const struct difference
         return text_format("%s loaded in %s, and failed to in %s: %s", difference->subject, name,
                            diff->sides[!side].name, difference->sides[!side].detail);
     if (difference->weight == WEIGHT_ENDING)
-        return text_format("A ended with %s, and B with %s. What both loaded is the same",
+        return text_format("Both loaded the same, but ended differently (A: %s; B: %s)",
                            difference_gist(difference, 0), difference_gist(difference, 1));
     return text_format("%s is %s in A, but %s in B", difference->subject,
                        difference_gist(difference, 0), difference_gist(difference, 1));

@@ -41,8 +41,8 @@ static const char *describe(const struct rank_group *group, const struct differe
         return text_format("it %s", text_join(&parts, ", and "));
     }
     if (difference->weight == WEIGHT_ENDING)
-        return text_format("it ended with %s, not with %s", difference_gist(difference, 0),
-                           difference_gist(difference, 1));
+        return text_format("it ended differently (%s; elsewhere: %s)",
+                           difference_gist(difference, 0), difference_gist(difference, 1));
     if (difference->weight == WEIGHT_SETTING)
         return text_format("%s is %s (elsewhere: %s)", difference->subject, own->shown,
                            usual->shown);

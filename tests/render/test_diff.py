@@ -119,3 +119,10 @@ def test_runs_that_miss_different_libraries_differ(project, other_project, tmp_p
     text = shown("diff", first, project.trace(tmp_path / "b", "libtwo.so.1"), status=1)
     assert "In A, error: libone.so.1" in text and "In B, error: libtwo.so.1" in text
     shown("diff", first, other_project.trace(tmp_path / "c", "libone.so.1"))
+
+
+def test_runs_that_only_ended_differently_say_so(tmp_path, shown):
+    crashed = torch_run(exit_signal=11)
+    del crashed.run["exit_code"]
+    text = shown("diff", torch_run().write(tmp_path / "a"), crashed.write(tmp_path / "b"), status=1)
+    assert "ended differently (A: exit status 0; B: killed by SIGSEGV)." in text.splitlines()[0]
