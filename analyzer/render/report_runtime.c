@@ -114,12 +114,15 @@ static const char *runtime_that_failed(const struct trace *trace)
 static const char *with_static_runtime(const struct framework *framework, const char *subject,
                                        const file_list *holders)
 {
-    const struct file *holder = NULL;
-    list_each (file, holders)
-        if (!holder && (!framework || path_is_inside(file->path, framework->directory)))
-            holder = file;
-    bool is_anothers = framework && !holder && !framework->built_for_cuda;
-    holder = holder ? holder : holders->items[0];
+    const struct file *holder = holders->items[0];
+    bool is_anothers = framework && !framework->built_for_cuda;
+    for (size_t index = 0; framework && index < holders->count; index++) {
+        if (path_is_inside(holders->items[index]->path, framework->directory)) {
+            holder = holders->items[index];
+            is_anothers = false;
+            break;
+        }
+    }
     return text_format("%s %s %s, linked statically into %s.", subject,
                        is_anothers ? "ran in a program that has" : "has",
                        runtime_named(holder->static_cudart_version), path_name(holder->path));

@@ -95,7 +95,9 @@ static enum rival_loss loss_of(const struct file *winner, const char *path)
 static long cuda_major_of(const struct trace *trace, const struct file *file)
 {
     const struct package *package = trace_package(trace, file->package);
-    const char *name = package ? package_name_normalize(package->name) : NULL;
+    if (!package)
+        return -1;
+    const char *name = package_name_normalize(package->name);
     const char *number =
         text_matches(name, "*-cu[1-9][0-9]") ? strrchr(name, 'u') + 1 : text_after(name, "-cuda-");
     return version_part(number, 0);
