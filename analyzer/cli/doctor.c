@@ -91,8 +91,11 @@ static int run_doctor(int argc, char **argv)
         complain("trying the frameworks of %s", python);
     if (setenv(PROBE_VARIABLE, doctor_probe, true) != 0)
         die_out_of_memory();
+    /* The working folder is no part of the environment, and may hold a glob.py or a checkout. */
     char *command[] = {text_copy(python), "-c",
-                       "import os; exec(os.environ.pop('" PROBE_VARIABLE "'))", NULL};
+                       "import os, sys; sys.path[:] = filter(None, sys.path); "
+                       "exec(os.environ.pop('" PROBE_VARIABLE "'))",
+                       NULL};
     struct trace *trace =
         launch_run(command, &(struct launch_options){.kind = RUN_DOCTOR, .silent = true});
     bool found_nothing = optional_is(trace->run.exit_code, NOTHING_TO_PROBE);

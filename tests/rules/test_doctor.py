@@ -36,6 +36,15 @@ def test_a_healthy_environment_by_path_folder_and_default(env, doctor):
         assert str(env.site / "fastops/_C.so") in [row["path"] for row in report["libraries"]]
 
 
+def test_files_in_the_working_folder_play_no_part(env, doctor, tmp_path):
+    install_torch(env)
+    for name in "glob.py", "torch.py":
+        write(tmp_path / name, "raise RuntimeError('the working folder')")
+    report = json.loads(doctor("--json", env.python).stdout)
+    assert report["exit"]["code"] == 0
+    assert [framework["path"] for framework in report["frameworks"]] == [str(env.site / "torch")]
+
+
 def test_one_failure_or_crash_hides_no_other(env, doctor):
     install_torch(env)
     crasher = install_extension(env, "aborts", "1.0", requires=["torch"])
