@@ -27,6 +27,8 @@ static const struct phrase {
     {"torch",       INTENT_DEMANDS_GPU,  "cuda.current_device("},
     {"torch",       INTENT_DEMANDS_GPU,  "cuda.get_device_"},
     {"torch",       INTENT_MENTIONS_GPU, "'cuda"},
+    {"torch",       INTENT_ACCEPTS_CPU,  "is_available()else'cpu'"},
+    {"torch",       INTENT_ACCEPTS_CPU,  "is_available()elsetorch.device('cpu'"},
     {"torch",       INTENT_BUILDS_CUDA,  "CUDAExtension("},
     {"torch",       INTENT_BUILDS_CUDA,  "cuda_sources="},
     {"torch",       INTENT_BUILDS_CUDA,  ".cu'"},

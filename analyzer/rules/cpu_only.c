@@ -5,10 +5,12 @@
 #include "rules/fix.h"
 #include "rules/fix_torch.h"
 #include "rules/installer.h"
+#include "rules/library_words.h"
 #include "rules/outcome.h"
 #include "rules/python_rules.h"
 #include "rules/python_words.h"
 #include "rules/releases.h"
+#include "trace/components.h"
 
 /* What each says when it is asked for a GPU that it was not built for. */
 static const struct {
@@ -29,6 +31,9 @@ static const struct {
     {"jax", "backend 'cuda'"},
     {"tensorflow", "device:GPU:"},
 };
+
+/* How libraries on top of a framework say that they need one. */
+#define WANTS_GPU_MESSAGES "*[Rr]equire* *[Nn]eed* *[Nn]o?GPU* *[Nn]o?CUDA* *available* *not?found*"
 
 struct wish {
     bool is_known; /* there is some sign that a GPU was of interest */
@@ -79,6 +84,22 @@ static const struct python_exception *own_refusal(const struct trace *trace,
                : NULL;
 }
 
+/* It asked whether there is a GPU, or some library says that it needs one, and then it failed.
+ * Where other code looked for CUDA, the want may be that code's. */
+static bool failed_for_want_of_gpu(const struct trace *trace, enum intent_kind kind)
+{
+    if (!outcome_may_be_for_gpu(trace) || any_framework_has_cuda(trace))
+        return false;
+    list_each (load, &trace->loads)
+        if (library_component(load->name))
+            return false;
+    const struct python_exception *exception = outcome_exception(trace);
+    if (!exception || text_is_empty(exception->message))
+        return kind != INTENT_MENTIONS_GPU;
+    return !outcome_is_about_data(exception) &&
+           text_matches_any(exception->message, WANTS_GPU_MESSAGES);
+}
+
 static struct wish wish_for_gpu(const struct trace *trace, const char *framework)
 {
     struct wish wish = {.intent = strongest_intent(trace, framework)};
@@ -90,15 +111,16 @@ static struct wish wish_for_gpu(const struct trace *trace, const char *framework
     bool fell_back = has_gpu && kind != INTENT_MENTIONS_GPU;
     if (!wish.exception && kind != INTENT_MENTIONS_GPU)
         wish.exception = own_refusal(trace, wish.intent);
+    bool has_failed = !wish.exception && failed_for_want_of_gpu(trace, kind);
     /* Another exception may have come before the program got as far as asking. */
     bool was_cut_short = !wish.exception && outcome_exception(trace);
-    if (wish.exception || (fell_back && !was_cut_short))
+    if (wish.exception || has_failed || (fell_back && !was_cut_short))
         wish.severity = SEVERITY_ERROR;
     else if (kind == INTENT_DEMANDS_GPU && !was_cut_short)
         wish.severity = outcome_severity(trace, NULL);
     else if (has_gpu && trace->run.kind == RUN_DOCTOR && !any_framework_has_cuda(trace))
         wish.severity = SEVERITY_WARNING;
-    wish.is_known = wish.exception || wish.intent ||
+    wish.is_known = wish.exception || has_failed || wish.intent ||
                     ((has_gpu || trace->run.kind == RUN_DOCTOR) && !any_framework_has_cuda(trace));
     return wish;
 }
@@ -186,6 +208,7 @@ static void report(const struct trace *trace, finding_list *findings,
         finding_add(findings, id, wish.severity, "%s is a CPU build, so it cannot use a GPU.",
                     framework_label(framework));
     finding->saw = outcome_exception_text(wish.exception);
+    finding_add_symptom(trace, finding);
     finding->circumstantial = !wish.exception && !outcome_has_gpu(trace);
     finding_because(finding, "The copy that was imported, %s, has no CUDA support.",
                     framework->directory);

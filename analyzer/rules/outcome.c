@@ -162,6 +162,17 @@ bool outcome_is_unrelated(const struct trace *trace)
     return !has_word(exception->type, exception->message, words);
 }
 
+static bool accepts_cpu(const struct trace *trace)
+{
+    bool accepts = false;
+    list_each (intent, &trace->intents) {
+        if (intent->kind == INTENT_DEMANDS_GPU)
+            return false;
+        accepts |= intent->kind == INTENT_ACCEPTS_CPU;
+    }
+    return accepts;
+}
+
 /* A script that checks for a GPU ends in an assertion, an exception of its own, or status 1. */
 bool outcome_may_be_for_gpu(const struct trace *trace)
 {
@@ -169,11 +180,12 @@ bool outcome_may_be_for_gpu(const struct trace *trace)
     if (!outcome_failed(trace))
         return false;
     if (!exception)
-        return !trace->pythons.count || optional_is(trace->run.exit_code, 1);
+        return !trace->pythons.count ||
+               (optional_is(trace->run.exit_code, 1) && !accepts_cpu(trace));
     if (text_matches_any(exception->type, "*ImportError ModuleNotFoundError OSError"))
         return false;
     if (text_equal(exception->type, "AssertionError") && text_is_empty(exception->message))
-        return true;
+        return !accepts_cpu(trace);
     return text_matches_any(exception->message, "*CUDA* *cuda* *GPU* *gpu*") &&
            !text_matches_any(exception->message, "*.so* *operator* *compile* *CUDA_HOME* *nvcc*");
 }

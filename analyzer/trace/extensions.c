@@ -40,7 +40,8 @@ DEFINE_ENUM_NAMES(intent_kind,
     [INTENT_MENTIONS_GPU] = "mentions_gpu",
     [INTENT_PREFERS_GPU] = "prefers_gpu",
     [INTENT_DEMANDS_GPU] = "demands_gpu",
-    [INTENT_BUILDS_CUDA] = "builds_cuda");
+    [INTENT_BUILDS_CUDA] = "builds_cuda",
+    [INTENT_ACCEPTS_CPU] = "accepts_cpu");
 
 DEFINE_SCHEMA(intent,
     ENUM_FIELD(intent, kind, intent_kind_names),

@@ -53,6 +53,7 @@ enum intent_kind {
     INTENT_PREFERS_GPU,  /* it asks whether there is one, or names a fallback */
     INTENT_DEMANDS_GPU,  /* on a path with no condition, and it never asks */
     INTENT_BUILDS_CUDA,
+    INTENT_ACCEPTS_CPU, /* it takes the CPU where there is no GPU */
 };
 
 /* A telling phrase in the program's own source. The rest of the source is not kept. */

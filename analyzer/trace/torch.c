@@ -43,7 +43,7 @@ bool symbol_is_torchs(const char *name)
         return text_matches_any(name, "aoti_torch_* torch_* THP*");
     /* Past the marks for a nested name, const, a vtable, type information or a guard. */
     const char *scope = name + 2 + strspn(name + 2, "NKROTVISGZHW");
-    return text_matches_any(scope, "2at[0-9]* 3c10[0-9a-z]* 4c10d[0-9]* 5torch[0-9]* "
+    return text_matches_any(scope, "2at[0-9a-z]* 3c10[0-9a-z]* 4c10d[0-9]* 5torch[0-9a-z]* "
                                    "6caffe2[0-9]* *THP* 8pybind11*2at6Tensor*");
 }
 

@@ -334,3 +334,9 @@ def test_a_lost_top_level_module(env, diagnose):
     result = diagnose(env.python, "import attention")
     assert result.faults == [("extension-not-loaded", "error")]
     assert "attention==1.0" in result.fix
+
+
+def test_a_missing_cxx_operator_is_torchs_too(env, diagnose):
+    install_torch(env)
+    install_extension(env, symbols=["_ZN2atlsERSoRKNS_6TensorE"])
+    assert diagnose(env.python, DETECT).faults == TORCH_MISMATCH

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from support.cuda_libraries import probing
 from support.environments import ISOLATED, Environment, site_of, write
 from support.harness import cudatrace_json, environment
 from support.standins import build_torch, install_torch
@@ -180,3 +181,35 @@ def test_a_running_kernel_on_another_interpreter(env, conda_env, cuda, severity)
         kernel.stdout.readline()
         first = cudatrace_json("pid", kernel.pid)["findings"][0]
     assert (first["id"], first["severity"]) == ("wrong-interpreter", severity)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_blamed"),
+    [
+        ("raise SystemExit(not torch.cuda.is_available())", True),
+        ("ready = torch.cuda.is_available()\nassert ready", True),
+        ("raise ValueError('mixed precision requires a GPU')", True),
+        ("raise ValueError('two GPU ids are the same')", False),
+        ("assert 1 == 2", False),
+        ("device = 'cuda' if torch.cuda.is_available() else 'cpu'\nassert 1 == 2", False),
+    ],
+)
+def test_a_cpu_build_and_a_failure_that_does_not_name_it(env, diagnose, source, is_blamed):
+    install_torch(env, cuda=None)
+    result = diagnose(env.python, f"import torch\n{source}")
+    assert result.faults == [("cpu-only-framework", "error")] * is_blamed
+
+
+@pytest.mark.parametrize(
+    ("source", "is_blamed"),
+    [
+        ("assert torch.cuda.is_available()", True),
+        ("device = 'cuda' if torch.cuda.is_available() else 'cpu'\nassert 1 == 2", False),
+        ("device = 'cuda' if torch.cuda.is_available() else 'cpu'\nexit('no data')", False),
+    ],
+)
+def test_no_driver_is_not_blamed_when_the_program_takes_the_cpu(env, diagnose, source, is_blamed):
+    install_torch(env)
+    search = probing("/no/driver/libcuda.so.1")
+    result = diagnose(env.python, f"import torch\n{search}{source}")
+    assert result.faults == [("driver-missing", "error")] * is_blamed
