@@ -13,6 +13,7 @@ rule_function *const rule_table[] = {
     rule_library_overwritten,
     rule_library_mixed_versions,
     rule_library_too_old,
+    rule_library_lookup_failed,
     rule_library_absent,
     rule_load_failed,
     rule_multiple_runtimes,

@@ -9,6 +9,7 @@ rule_function rule_system_library_too_old;
 rule_function rule_library_overwritten;
 rule_function rule_library_mixed_versions;
 rule_function rule_library_too_old;
+rule_function rule_library_lookup_failed;
 rule_function rule_library_absent;
 rule_function rule_load_failed;
 rule_function rule_multiple_runtimes;

@@ -176,3 +176,20 @@ def test_two_runtimes_are_a_note_when_their_majors_differ(env, diagnose, tmp_pat
     private = library(tmp_path / f"libcudart-9335f6a2.so.{second}")
     found = diagnose(env.python, loading(own, private))
     assert (found.faults, found.notes) == ([], notes)
+
+
+def test_a_function_that_ctypes_does_not_find(env, diagnose):
+    nccl = install(env, "nvidia-nccl-cu12", "92.21", "libnccl.so.92", has=["ncclOld"])
+    start = f"import ctypes\nnccl = ctypes.CDLL({str(nccl)!r})\n"
+    found = diagnose(env.python, start + "nccl.ncclNew()")
+    assert found.faults == [("library-too-old", "error")] and "ncclNew" in found.title
+    assert diagnose(env.python, start + "hasattr(nccl, 'ncclNew')\nnccl._name.new").faults == []
+
+
+def test_a_child_of_python_that_dies_in_a_call(env, diagnose, tmp_path):
+    new = library(tmp_path / "build" / "libnccl.so.92", has=["ncclNew"])
+    old = library(tmp_path / "lib" / new.name, has=["ncclOld"])
+    source = "void ncclNew(void); int main(void) { ncclNew(); }"
+    app = compile_c(tmp_path / "app", source, new, runpath(old), "-Wl,-z,lazy")
+    found = diagnose(env.python, f"import subprocess\nsubprocess.run(['{app}'], check=True)")
+    assert found.faults == [("library-too-old", "error")]

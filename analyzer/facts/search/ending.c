@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/pool.h"
+#include "base/text.h"
 #include "facts/describe.h"
 #include "facts/search/failure.h"
 #include "facts/search/link.h"
@@ -88,12 +89,24 @@ static struct load *add_failed_load(const struct history *history, struct image 
     return load;
 }
 
-/* The loader exits with 127, and a shell or mpirun passes that on. Whose it was is not recorded:
- * the last process to start is the likeliest, and then the command itself. */
+/* A shell or mpirun passes the status on. CalledProcessError and torchrun quote it. */
+static bool saw_loaders_status(const struct trace *trace)
+{
+    list_each (python, &trace->pythons)
+        if (python->exception &&
+            text_matches_any(python->exception->message, "127,* *exitcode*:?127[!0-9]*"))
+            return true;
+    return optional_is(trace->run.exit_code, EXIT_NOT_FOUND);
+}
+
+/* The loader exits with 127. Whose status that was is not recorded: the last process to start is
+ * the likeliest, and then the command itself. */
 static bool may_have_died_in_a_call(const struct trace *trace, const struct process *process)
 {
-    return optional_is(trace->run.exit_code, EXIT_NOT_FOUND) &&
-           (process == list_last(&trace->processes) || process->pid == trace->run.pid);
+    bool is_command_and_died =
+        process->pid == trace->run.pid && optional_is(trace->run.exit_code, EXIT_NOT_FOUND);
+    return is_command_and_died ||
+           (process == list_last(&trace->processes) && saw_loaders_status(trace));
 }
 
 static struct load_diagnosis *diagnose_startup(const struct history *history)
