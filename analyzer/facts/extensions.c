@@ -53,12 +53,6 @@ static bool holds_gpu_code(const char *path)
     return holds;
 }
 
-static const char *record_of(struct trace *trace, const char *path)
-{
-    const struct package *package = owner_of_path(trace, path);
-    return package ? package->record : NULL;
-}
-
 /* `location` is a package's folder, or a compiled module that is in no package. */
 static struct hidden_package *find_hidden(const struct importer *importer, const char *location)
 {
@@ -74,7 +68,7 @@ static struct hidden_package *find_hidden(const struct importer *importer, const
             continue;
         struct hidden_package *hidden = NEW(struct hidden_package);
         hidden->directory = own;
-        hidden->package = record_of(importer->trace, start);
+        hidden->package = owner_record_of(importer->trace, start);
         hidden->has_binary = is_lone;
         string_list libraries = package_libraries(own);
         list_each (library, &libraries)
@@ -87,7 +81,7 @@ static struct hidden_package *find_hidden(const struct importer *importer, const
 static void describe_folder(const struct importer *importer, struct extension *extension)
 {
     const char *folder = extension->location;
-    extension->package = record_of(importer->trace, path_join(folder, "__init__.py"));
+    extension->package = owner_record_of(importer->trace, path_join(folder, "__init__.py"));
     extension->hidden = find_hidden(importer, folder);
     if (extension->package)
         extension->lost_files = package_lost_libraries(folder, extension->package);
@@ -131,7 +125,7 @@ static void add_library(const struct importer *importer, const char *path)
         if (folder) {
             describe_folder(importer, extension);
         } else {
-            extension->package = record_of(importer->trace, path);
+            extension->package = owner_record_of(importer->trace, path);
             extension->hidden = extension->package ? find_hidden(importer, path) : NULL;
         }
     }

@@ -56,12 +56,6 @@ static struct evidence evidence_of(const struct trace *trace)
     return evidence;
 }
 
-static const char *record_of(struct trace *trace, const char *path)
-{
-    const struct package *owner = owner_of_path(trace, path);
-    return owner ? owner->record : NULL;
-}
-
 static struct framework *add_framework(struct trace *trace, const struct environment *environment,
                                        const char *folder, const char *name)
 {
@@ -78,7 +72,7 @@ static struct framework *add_framework(struct trace *trace, const struct environ
         .directory = directory,
         .environment = environment->prefix,
         .place = environment_place_of(environment, disk_real_path(folder)),
-        .package = record_of(trace, start),
+        .package = owner_record_of(trace, start),
     };
     list_push(&trace->frameworks, framework);
     framework_describe_build(trace, framework);
@@ -107,7 +101,7 @@ static void describe_module(struct trace *trace, const struct environment *envir
             module->package = framework->package;
         }
     } else if (map_has(&evidence->linked_under, location) && !text_equal(module->name, "nvidia")) {
-        module->package = record_of(trace, module->file);
+        module->package = owner_record_of(trace, module->file);
     }
 }
 

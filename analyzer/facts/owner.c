@@ -143,6 +143,12 @@ struct package *owner_of_path(struct trace *trace, const char *path)
     return map_get(owners, path);
 }
 
+const char *owner_record_of(struct trace *trace, const char *path)
+{
+    const struct package *owner = owner_of_path(trace, path);
+    return owner ? owner->record : NULL;
+}
+
 static void add_claims(struct file *file, const receipt_list *receipts)
 {
     if (receipts->count == 1 && receipts->items[0]->state != CLAIM_DIFFERS)
