@@ -46,18 +46,19 @@ def test_zsh_completion_has_every_command_and_option():
 @pytest.mark.skipif(not shutil.which("zsh"), reason="zsh is not installed")
 @pytest.mark.parametrize(
     ("typed", "completed"),
-    [("insp", "inspect"), ("check --fail-on=w", "warning"), ("-q --no-a", "--no-audit")],
+    [("docto", "doctor"), ("check --fail-on=w", "warning"), ("-q --no-a", "--no-audit")],
 )
 def test_zsh_completes(tmp_path, typed, completed):
     shutil.copy(COMPLETION / "cudatrace.zsh", tmp_path / "_cudatrace")
     script = """
         zmodload zsh/zpty; zpty shell zsh -f
-        zpty -w shell 'fpath=(. $fpath); autoload compinit; compinit -u -D; echo rea""dy'
-        zpty -w shell 'cudatrace() { echo "got:$*:en""d"; }'
+        zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; echo rea""dy'
+        zpty -w shell 'cudatrace() { echo "got:${*}:en""d"; }'
         zpty -r shell output '*ready*'
         zpty -w shell "cudatrace $1"$'\\t'
         zpty -r shell output '*:end*'; print -r -- ${output##*got:}"""
-    assert f"{completed}:end" in run("zsh", "-fc", script, "zsh", typed, cwd=tmp_path).stdout
+    result = run("zsh", "-fc", script, "zsh", typed, cwd=tmp_path, env={"TERM": "xterm"})
+    assert f"{completed}:end" in result.stdout
 
 
 @pytest.mark.parametrize(
