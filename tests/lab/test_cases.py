@@ -27,7 +27,8 @@ def check_fix(home, finding, trace):
     if "index-url" in script:
         pytest.skip(f"the finding is right, but the lab installs from PyPI only:\n{script}")
 
-    fixed = home.record(trace, before=commands)
+    # What a fix downloads into a temporary folder then goes with the home folder.
+    fixed = home.record(trace, before=["export TMPDIR=~", *commands])
     output = fixed.stdout + fixed.stderr
     story = f"{script}\n{output[-3000:]}"
     assert home.case.cured in (fixed.stdout.split() if home.case.cured == "done" else output), story

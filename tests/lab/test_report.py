@@ -78,7 +78,9 @@ def test_the_hidden_symbol_is_shown_and_no_harmless_probe(case, set_up, tmp_path
     assert causes[0]["name"].endswith("torchvision/_C.so")
     assert causes[0]["error"].endswith(f"undefined symbol: {symbol}")
     assert all("/torchvision/" in load["name"] for load in causes)
-    assert not [load["name"] for load in failed if load["harmless"] and load["name"] in text]
+    # An absent driver has a note of its own.
+    probes = {load["name"] for load in failed if load["harmless"]} - {"libcuda.so.1"}
+    assert not [name for name in probes if name in text]
 
 
 @pytest.mark.parametrize("name", ["pip-old-nvjitlink-on-path", "conda-torchvision-too-new"])
