@@ -3,6 +3,9 @@
 import os
 import subprocess
 
+# Text that holds the prefix, or that an installer appends to.
+PRIVATE_FILES = ("bin/*", "pyvenv.cfg", "conda-meta/history", ".messages.txt")
+
 
 def replace_file(path, content):
     """Gives `path` new content without writing through its hard link."""
@@ -17,8 +20,7 @@ def clone(source, target):
     target.parent.mkdir(parents=True, exist_ok=True)
     subprocess.run(["cp", "--archive", "--link", source, target], check=True)
     old_prefix, new_prefix = os.fsencode(source), os.fsencode(target)
-    # conda appends to its history, so that file must be private whatever it holds.
-    for path in [*target.glob("bin/*"), target / "pyvenv.cfg", target / "conda-meta/history"]:
+    for path in (path for pattern in PRIVATE_FILES for path in list(target.glob(pattern))):
         if path.is_file() and not path.is_symlink() and is_text(path):
             replace_file(path, path.read_bytes().replace(old_prefix, new_prefix))
 
