@@ -78,10 +78,11 @@ class DebianLibc:
         keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
         if not shutil.which("apt-get") or not Path(keyring).exists():
             pytest.skip("needs apt-get and debian-archive-keyring")
+        mirrors = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").stdout
+        if not mirrors:
+            pytest.skip("needs a Debian mirror among apt's sources")
         sources = prefix / "apt/sources.list"
-        sources.write_text(
-            f"deb [signed-by={keyring}] http://deb.debian.org/debian {self.release} main\n"
-        )
+        sources.write_text(f"deb [signed-by={keyring}] {mirrors.split()[0]} {self.release} main\n")
         settings = [
             f"-oDir::Etc::SourceList={sources}",
             "-oDir::Etc::SourceParts=/dev/null",
