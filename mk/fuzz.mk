@@ -8,7 +8,7 @@ FUZZ_RUNS ?= 2000
 FUZZ := $(BUILD)/fuzz
 FUZZ_NAMES := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/obj/%.o,$(ANALYZER_SOURCES))
-FUZZ_COMPILE = $(FUZZ_CC) $(ANALYZER_FLAGS) -O1 -g -MMD -MP \
+FUZZ_COMPILE = $(FUZZ_CC) $(ANALYZER_FLAGS) -O1 -g -MMD -MP -DPOOL_LARGEST_SHARED=0 \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_OPTIONS = -timeout=60 -max_len=65536 -print_final_stats=1 -artifact_prefix=$(FUZZ)/$*-
 

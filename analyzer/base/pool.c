@@ -5,7 +5,17 @@
 
 #include "base/error.h"
 
-/* One malloc for each object, so that the sanitizers see every overrun. */
+/* Small objects share a block, or a long merge would scatter the heap. The fuzzers set this to 0,
+ * so that the sanitizers see every overrun. */
+#ifndef POOL_LARGEST_SHARED
+#define POOL_LARGEST_SHARED 1024
+#endif
+
+enum {
+    SHARED_BLOCK_SIZE = 32 << 10,
+    ALIGNMENT = _Alignof(max_align_t),
+};
+
 struct block {
     struct block *next;
     max_align_t object[];
@@ -13,6 +23,8 @@ struct block {
 
 struct pool {
     struct block *blocks;
+    char *spare; /* the newest shared block, which is used from its end */
+    size_t spare_size;
 };
 
 static struct pool lasting_pool;
@@ -28,12 +40,26 @@ static void *allocate_or_die(size_t header, size_t count, size_t size)
     return memory;
 }
 
-void *pool_alloc_array(size_t count, size_t size)
+static void *add_block(size_t count, size_t size)
 {
     struct block *block = allocate_or_die(sizeof *block, count, size);
     block->next = current->blocks;
     current->blocks = block;
     return block->object;
+}
+
+void *pool_alloc_array(size_t count, size_t size)
+{
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total) || !total || total > POOL_LARGEST_SHARED)
+        return add_block(count, size);
+    total = (total + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (total > current->spare_size) {
+        current->spare = add_block(1, SHARED_BLOCK_SIZE);
+        current->spare_size = SHARED_BLOCK_SIZE;
+    }
+    current->spare_size -= total;
+    return current->spare + current->spare_size;
 }
 
 void *pool_alloc(size_t size)
