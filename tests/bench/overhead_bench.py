@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from lab import environment
-from support.harness import CUDATRACE, compile_c
+from support.harness import CUDATRACE, compile_c, read_trace
 
 MEASURE = [sys.executable, "-S", Path(__file__).with_name("measure.py")]
 IMPORTS = "import torch, torchvision"
@@ -82,6 +82,10 @@ def compare_with_peers(folder, python, rounds):
             f"{median(runs, 'cpu'):8.2f}s{added(runs, base, 'cpu'):>15}"
             f"{median(runs, 'memory') - median(base, 'memory'):+12.1f} MB"
         )
+    # Within one run, so that the program's own noise drops out.
+    program_seconds = read_trace(trace)["run"][0]["duration_ns"] / 1e9
+    after = costs["cudatrace, with report"][-1]["wall"] - program_seconds
+    print(f"analysis and report, last run: {after:.3f}s, {100 * after / program_seconds:.1f}%")
     print(f"trace: {trace.stat().st_size / 1000:.0f} KB")
 
 
@@ -117,16 +121,17 @@ def compare_sizes(folder, rounds, small=300):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--environment", default="pip-cu124", help="a name in the lab's catalog")
-    parser.add_argument("--rounds", type=int, default=20)
-    parser.add_argument("--instructions", action="store_true", help="count them with valgrind")
+    parser.add_argument("--rounds", type=int, default=8)
+    parser.add_argument("--instructions", action="store_true", help="count them, and time nothing")
     options = parser.parse_args()
     python = environment(options.environment) / "bin/python"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        compare_with_peers(folder, python, options.rounds)
-        compare_sizes(folder, min(options.rounds, 7))
         if options.instructions:
             count_instructions(folder, python)
+        else:
+            compare_with_peers(folder, python, options.rounds)
+            compare_sizes(folder, min(options.rounds, 7))
 
 
 if __name__ == "__main__":
