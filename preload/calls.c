@@ -23,6 +23,9 @@ static const struct {
 
 enum call call_named(const char *name)
 {
+    /* Asked of every symbol that is bound, and torch binds a hundred thousand C++ ones. */
+    if (name[0] == '_' && name[1] == 'Z')
+        return CALL_COUNT;
     enum call call = 0;
     while (call < CALL_COUNT &&
            (calls[call].name[0] != name[0] || !string_equals(calls[call].name, name)))

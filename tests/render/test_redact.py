@@ -1,4 +1,5 @@
 import itertools
+import shlex
 import sys
 
 import pytest
@@ -50,7 +51,9 @@ def test_a_token_on_the_command_line_reaches_no_report(tmp_path, arguments):
 
 def test_a_childs_argument_is_hidden_where_python_echoes_it(tmp_path):
     script = tmp_path / "job.sh"
-    script.write_text(f"{sys.executable} -c 'import ctypes, sys; ctypes.CDLL(sys.argv[1])' {TOKEN}")
+    script.write_text(
+        f"{shlex.quote(sys.executable)} -c 'import ctypes, sys; ctypes.CDLL(sys.argv[1])' {TOKEN}"
+    )
     record(trace := tmp_path / "a", "sh", script)
     assert TOKEN in cudatrace("report", "--json", trace).stdout
     assert TOKEN not in everything_redacted(trace, trace)
