@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from lab import environment
@@ -90,16 +91,19 @@ def compare_with_peers(folder, python, rounds):
 
 
 def count_instructions(folder, python):
-    def count(*outside):
+    def count(outside):
         valgrind = ["valgrind", "--tool=cachegrind", "--cache-sim=no"]
-        log = f"--cachegrind-out-file={folder}/cachegrind"
+        log = f"--cachegrind-out-file={folder}/cachegrind.%p"
         # Idle BLAS threads spin for a time, not for a count.
         fixed = ["env", "PYTHONHASHSEED=0", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1"]
+        # valgrind counts each byte of a `rep movsb` as an instruction, so memcpy is kept off it.
+        fixed.append("GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_threshold=0x40000000")
         command = [*fixed, *outside, *valgrind, log, python, "-c", IMPORTS]
         output = subprocess.run(command, check=True, capture_output=True, text=True).stderr
         return int(re.findall(r"I\s+refs:\s+([\d,]+)", output)[-1].replace(",", ""))
 
-    untraced, traced = count(), count(CUDATRACE, "-q", "-o", folder / "counted.trace")
+    with ThreadPoolExecutor() as pool:
+        untraced, traced = pool.map(count, [[], [CUDATRACE, "-q", "-o", folder / "counted.trace"]])
     print(f"instructions: {untraced:,} untraced, {100 * (traced / untraced - 1):+.2f}% recording")
 
 
