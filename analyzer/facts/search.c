@@ -129,11 +129,3 @@ void search_explain(struct trace *trace)
     binaries_close(&model.binaries);
     remove_nameless_loads(trace);
 }
-
-string_list search_default_directories(const char *executable)
-{
-    struct search_model model = {0};
-    struct image *image = image_create(&model, (struct image_settings){.executable = executable});
-    binaries_close(&model.binaries);
-    return image->loader->default_directories;
-}

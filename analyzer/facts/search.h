@@ -6,6 +6,3 @@
 /* Says why each copy won and each rival lost, and why each failed load failed. The loaded files
  * must have been described, and given their rivals. */
 void search_explain(struct trace *trace);
-
-/* Where the loader of a program looks last. */
-string_list search_default_directories(const char *executable);
