@@ -30,7 +30,7 @@ $(ANALYZER_ARCHIVE): $(filter-out $(ANALYZER_MAIN),$(ANALYZER_OBJECTS))
 	@$(AR) qcs $@ $^
 
 # Static, so that it starts on an old cluster and under the broken search path that it examines.
-# The archive comes a second time for facts/libelf_repair.c.
+# The archive comes a second time for formats/elf/libelf_repair.c.
 $(BUILD)/bin/cudatrace: $(ANALYZER_MAIN) $(ANALYZER_ARCHIVE)
 	@mkdir -p $(@D)
 	$(CC) -static $(CFLAGS) $(LDFLAGS) $^ $(ANALYZER_LIBS) $(ANALYZER_ARCHIVE) -o $@

@@ -9,8 +9,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "base/disk.h"
 #include "base/text.h"
+#include "os/disk.h"
 
 #define WIPE_LINE "\r\033[K"
 

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/disk.h"
 #include "base/error.h"
+#include "os/disk.h"
 
 static void silence_standard_streams(void)
 {

@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "capture/scratch.h"
 #include "capture/store.h"
+#include "os/disk.h"
 #include "preload/record.h"
 
 enum {

@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "base/disk.h"
 #include "base/text.h"
 #include "capture/coverage.h"
 #include "capture/host.h"
@@ -12,6 +11,7 @@
 #include "capture/store.h"
 #include "capture/tokens.h"
 #include "facts/gather.h"
+#include "os/disk.h"
 
 enum {
     /* Helpers such as Python's resource tracker end just after their parent. */

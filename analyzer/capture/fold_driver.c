@@ -4,7 +4,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "capture/fold_driver_state.h"
-#include "cuda/image.h"
+#include "knowledge/image.h"
 
 struct driver_fold *driver_fold_create(struct trace *trace)
 {

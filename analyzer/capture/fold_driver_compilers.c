@@ -5,8 +5,8 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "capture/fold_driver_state.h"
-#include "cuda/image.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
+#include "knowledge/image.h"
 
 /* The target in "-arch=sm_90a" and the like, or NULL. */
 static const char *target_in(const char *option)

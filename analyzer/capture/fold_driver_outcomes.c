@@ -6,8 +6,8 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "capture/fold_driver_state.h"
-#include "cuda/image.h"
-#include "facts/driver_binary.h"
+#include "formats/driver_binary.h"
+#include "knowledge/image.h"
 
 enum {
     /* The smallest kernel compiles in about 18 ms, and comes from the cache in a few. */

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "capture/fold_driver_state.h"
-#include "facts/gpu_code.h"
-#include "trace/components.h"
+#include "formats/gpu_code.h"
+#include "knowledge/components.h"
 
 enum {
     FIRST_CUDA_THAT_LOADS_IN_PUBLIC = 12

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "capture/fold_driver.h"
-#include "cuda/compatibility.h"
+#include "knowledge/compatibility.h"
 #include "preload/record.h"
 
 /* The images of one fatbin, or the one of a cubin or PTX text. */

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "os/disk.h"
 
 enum {
     FORK_GENERATIONS_MAX = 64

@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "facts/elf.h"
+#include "formats/elf/elf.h"
+#include "os/disk.h"
 
 /* getpwuid would load the system's name service modules into a static program. */
 static void look_up_user(struct run *run)

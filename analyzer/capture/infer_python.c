@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "os/disk.h"
 
 #define FIRST_PYTHON_WITH_HOOKS "3.8"
 

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/disk.h"
 #include "base/pool.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -18,12 +17,13 @@
 #include "capture/environment.h"
 #include "capture/finish.h"
 #include "capture/host.h"
-#include "capture/proc.h"
 #include "capture/relay.h"
 #include "capture/scratch.h"
 #include "capture/spool.h"
 #include "capture/store.h"
 #include "capture/tokens.h"
+#include "os/disk.h"
+#include "os/proc.h"
 
 /* Auditing changes or crashes programs on older ones. */
 #define FIRST_GLIBC_TO_AUDIT "2.35"

@@ -7,9 +7,9 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "os/disk.h"
 #include "preload/record.h"
 
 enum {

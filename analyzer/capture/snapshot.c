@@ -6,16 +6,16 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "capture/environment.h"
 #include "capture/host.h"
 #include "capture/infer_python.h"
-#include "capture/proc.h"
 #include "capture/tokens.h"
-#include "facts/elf.h"
+#include "formats/elf/elf.h"
+#include "os/disk.h"
+#include "os/proc.h"
 #include "preload/record.h"
 
 #define DELETED_MARK " (deleted)"

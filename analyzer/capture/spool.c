@@ -9,10 +9,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "capture/fold.h"
+#include "os/disk.h"
 #include "preload/record.h"
 
 #define SPOOL_PREFIX "records-"

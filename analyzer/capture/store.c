@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "capture/finish.h"
 #include "capture/scratch.h"
+#include "os/disk.h"
 #include "trace/format.h"
 
 #define ELSEWHERE_LINK ".elsewhere"

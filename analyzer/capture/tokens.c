@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "os/disk.h"
 
 /* A shorter value is a switch, and would match by chance. */
 enum {

@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/disk.h"
 #include "base/pool.h"
-#include "capture/proc.h"
+#include "os/disk.h"
+#include "os/proc.h"
 
 enum {
     WATCH_PROGRAM = 0, /* any other request is a signal's number */

@@ -1,11 +1,11 @@
 #include <stdlib.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "capture/store.h"
 #include "cli/commands.h"
 #include "cli/traces.h"
+#include "os/disk.h"
 #include "render/gate.h"
 
 enum {

@@ -1,13 +1,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/disk.h"
 #include "base/escape.h"
 #include "base/path.h"
-#include "base/subprocess.h"
 #include "base/text.h"
 #include "capture/launch.h"
 #include "cli/commands.h"
+#include "os/disk.h"
+#include "os/subprocess.h"
 #include "render/report.h"
 
 enum {

@@ -1,10 +1,10 @@
 /* Follows torch.utils.cpp_extension._find_cuda_home, which is the same from torch 1.10 on. */
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "facts/extensions.h"
 #include "facts/toolkits.h"
+#include "os/disk.h"
 #include "trace/torch.h"
 
 #define DEFAULT_CUDA_HOME "/usr/local/cuda"

@@ -10,8 +10,8 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "facts/inventory.h"
-#include "facts/json_text.h"
 #include "facts/listing.h"
+#include "formats/json_text.h"
 
 struct conda_record {
     const char *path;

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
@@ -13,7 +12,8 @@
 #include "facts/reach.h"
 #include "facts/rpm.h"
 #include "facts/site.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
+#include "os/disk.h"
 
 struct collection {
     const char *name;

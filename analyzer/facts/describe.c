@@ -6,13 +6,13 @@
 #include "base/path.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "facts/elf.h"
 #include "facts/inventory.h"
 #include "facts/owner.h"
 #include "facts/rpm.h"
 #include "facts/static_cudart.h"
 #include "facts/version_library.h"
-#include "trace/components.h"
+#include "formats/elf/elf.h"
+#include "knowledge/components.h"
 
 static const char *damage_of(const struct elf_file *elf)
 {

@@ -5,14 +5,14 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "facts/conda.h"
 #include "facts/inventory.h"
-#include "facts/json_text.h"
-#include "trace/components.h"
+#include "formats/json_text.h"
+#include "knowledge/components.h"
+#include "os/disk.h"
 
 struct distribution *distribution_from_entry(const char *site, const char *entry)
 {

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "facts/inventory.h"
 #include "facts/listing.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
+#include "os/disk.h"
 
 /* Reading every package's list of files takes as long as all the rest of gathering, so the likely
  * ones are read first, and the others only for a file that they could hold. */

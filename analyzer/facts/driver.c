@@ -1,15 +1,15 @@
 #include "facts/driver.h"
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "facts/describe.h"
-#include "facts/driver_binary.h"
 #include "facts/gpu_host.h"
 #include "facts/jit_cache.h"
 #include "facts/version_binary.h"
-#include "trace/components.h"
+#include "formats/driver_binary.h"
+#include "knowledge/components.h"
+#include "os/disk.h"
 
 static bool involves_cuda(const struct trace *trace)
 {

@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "facts/inventory.h"
+#include "os/disk.h"
 
 #define CONDA_PROGRAMS "conda mamba micromamba"
 

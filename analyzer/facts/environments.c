@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "facts/environment_tools.h"
 #include "facts/inventory.h"
+#include "os/disk.h"
 
 /* A setting of pyvenv.cfg (PEP 405). */
 static const char *venv_setting(const char *prefix, const char *key)

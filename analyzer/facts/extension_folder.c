@@ -1,9 +1,9 @@
 #include "facts/extension_folder.h"
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "os/disk.h"
 
 enum {
     /* A library may sit in a folder such as lib/ that is not itself a package. */

@@ -1,14 +1,14 @@
 #include "facts/extensions.h"
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "facts/describe.h"
-#include "facts/elf.h"
 #include "facts/environments.h"
 #include "facts/extension_folder.h"
 #include "facts/owner.h"
+#include "formats/elf/elf.h"
+#include "os/disk.h"
 #include "trace/torch.h"
 
 /* One interpreter, and the torch that it imported. */

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "facts/inventory.h"
+#include "os/disk.h"
 
 static const char *source_of(const struct framework *framework, const char *name)
 {

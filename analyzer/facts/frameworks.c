@@ -1,6 +1,5 @@
 #include "facts/frameworks.h"
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
@@ -10,7 +9,8 @@
 #include "facts/inventory.h"
 #include "facts/owner.h"
 #include "facts/site.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
+#include "os/disk.h"
 
 /* Packages worth knowing of even when nothing of theirs was loaded. */
 static const char related_packages[] =

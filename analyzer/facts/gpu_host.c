@@ -3,13 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
-#include "base/subprocess.h"
 #include "base/text.h"
-#include "cuda/image.h"
-#include "facts/driver_binary.h"
+#include "formats/driver_binary.h"
+#include "knowledge/image.h"
+#include "os/disk.h"
+#include "os/subprocess.h"
 
 #define MODULE_FOLDER "/proc/driver/nvidia"
 #define PCI_FOLDER "/sys/bus/pci/devices"

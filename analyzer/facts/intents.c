@@ -2,11 +2,11 @@
  * so the program's source is the only other evidence. */
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "facts/extensions.h"
+#include "os/disk.h"
 
 /* Matched with every quote read as a single one and without spaces. */
 // clang-format off

@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "os/disk.h"
 
 struct inventory *inventory_of(struct trace *trace)
 {

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "os/disk.h"
 
 #define DEFAULT_FOLDER ".nv/ComputeCache"
 #define DEFAULT_LIMIT (INT64_C(1) << 30)

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "os/disk.h"
 
 /* No format writes these in another way, or ends a path with one. */
 static bool is_plain(char character)

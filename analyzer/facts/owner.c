@@ -1,6 +1,5 @@
 #include "facts/owner.h"
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
@@ -10,7 +9,8 @@
 #include "facts/rpm.h"
 #include "facts/site.h"
 #include "facts/toolkits.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
+#include "os/disk.h"
 
 /* The records that could list a path. */
 struct surroundings {

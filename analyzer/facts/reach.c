@@ -1,14 +1,14 @@
 #include "facts/reach.h"
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "facts/environments.h"
 #include "facts/inventory.h"
-#include "facts/ld_cache.h"
 #include "facts/toolkits.h"
-#include "trace/components.h"
+#include "formats/ld_cache.h"
+#include "knowledge/components.h"
+#include "os/disk.h"
 
 /* Where wheels keep CUDA and framework libraries. */
 static const char wheel_folders[] =

@@ -4,10 +4,10 @@
 
 #include "base/clock.h"
 #include "base/pool.h"
-#include "base/subprocess.h"
 #include "base/text.h"
 #include "facts/inventory.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
+#include "os/subprocess.h"
 
 enum {
     DIGEST_TIMEOUT_MS = 30000,

@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
-#include "base/subprocess.h"
 #include "base/text.h"
 #include "facts/inventory.h"
+#include "os/disk.h"
+#include "os/subprocess.h"
 
 enum {
     RPM_TIMEOUT_MS = 10000,

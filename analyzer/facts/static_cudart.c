@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "facts/version_binary.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
 
 enum {
     SMALLEST_RUNTIME = 256 << 10,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "facts/elf.h"
+#include "formats/elf/elf.h"
 #include "trace/files.h"
 
 /* Notes whether libcudart_static.a was linked into a file, stripped or not, and which release. */

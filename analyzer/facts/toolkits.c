@@ -2,15 +2,15 @@
 
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "facts/inventory.h"
-#include "facts/json_text.h"
 #include "facts/version_binary.h"
 #include "facts/version_header.h"
+#include "formats/json_text.h"
+#include "os/disk.h"
 
 enum {
     DEEPEST_LIBRARY = 4 /* targets/x86_64-linux/lib/stubs */

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "base/version.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
 
 enum {
     OPCODE_MOVE_TO_EAX = 0xb8,

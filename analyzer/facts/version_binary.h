@@ -1,7 +1,7 @@
 /* Versions read from a library's own bytes, which no copy or overwrite can falsify. */
 #pragma once
 
-#include "facts/elf.h"
+#include "formats/elf/elf.h"
 
 /* NULL for a component that does not tell, and wherever the answer is in doubt. */
 const char *binary_version(const struct elf_file *elf, const char *component);

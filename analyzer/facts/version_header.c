@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
+#include "os/disk.h"
 
 /* From the headers of CUDA 10 to 13. A lone macro is 1000 * major + 10 * minor. */
 // clang-format off

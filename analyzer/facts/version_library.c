@@ -8,10 +8,10 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "facts/inventory.h"
-#include "facts/json_text.h"
 #include "facts/version_binary.h"
 #include "facts/version_header.h"
-#include "trace/components.h"
+#include "formats/json_text.h"
+#include "knowledge/components.h"
 
 enum {
     LOWEST_DRIVER_BRANCH = 100

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "facts/elf.h"
+#include "formats/elf/elf.h"
 #include "trace/trace.h"
 
 /* Sets the version, and its source, of a file whose component and owner are known. */

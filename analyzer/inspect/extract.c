@@ -8,14 +8,14 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "cuda/image.h"
-#include "inspect/unpack.h"
+#include "formats/unpack.h"
 #include "inspect/wording.h"
+#include "knowledge/image.h"
+#include "os/disk.h"
 #include "render/phrases.h"
 
 enum {

@@ -2,8 +2,8 @@
 
 #include "base/pool.h"
 #include "base/text.h"
-#include "cuda/image.h"
-#include "inspect/unpack.h"
+#include "formats/unpack.h"
+#include "knowledge/image.h"
 
 struct counter {
     struct inventory *inventory;

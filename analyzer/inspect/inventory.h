@@ -1,8 +1,8 @@
 /* What one file holds, and what a GPU would do with it. */
 #pragma once
 
-#include "cuda/compatibility.h"
-#include "facts/gpu_code.h"
+#include "formats/gpu_code.h"
+#include "knowledge/compatibility.h"
 
 enum {
     /* Several times what NVIDIA has ever defined. More means that the file is corrupt. */

@@ -1,10 +1,10 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "cuda/image.h"
 #include "inspect/present.h"
 #include "inspect/summary.h"
 #include "inspect/wording.h"
+#include "knowledge/image.h"
 #include "render/phrases.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "cuda/image.h"
 #include "inspect/present.h"
+#include "knowledge/image.h"
 #include "render/json_values.h"
 
 static json_t *images_json(const struct inventory *file)

@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "os/disk.h"
 
 /* What people may well point at, but that has to be unpacked first. */
 static const struct packed_format {

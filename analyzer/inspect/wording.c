@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "cuda/image.h"
+#include "knowledge/image.h"
 
 const char *wording_size(uint64_t bytes)
 {

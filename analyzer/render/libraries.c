@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
 
 static const struct file *file_or_bare(const struct trace *trace, const char *path)
 {

@@ -5,11 +5,11 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "render/libraries.h"
 #include "render/portable.h"
 #include "render/wording.h"
 #include "rules/outcome.h"
-#include "trace/components.h"
 
 enum {
     MOST_SHOWN_COPIES = 3

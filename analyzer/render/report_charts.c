@@ -2,11 +2,11 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "render/explain.h"
 #include "render/phrases.h"
 #include "render/report_parts.h"
 #include "render/wording.h"
-#include "trace/components.h"
 
 enum {
     DEEPEST_NODE = 40,    /* browsers flatten what is nested much further */

@@ -2,10 +2,10 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "render/phrases.h"
 #include "render/report_parts.h"
 #include "render/wording.h"
-#include "trace/components.h"
 
 enum {
     FEWEST_FOLDED = 3, /* cublas and cublasLt keep a row each; cuDNN's eight parts share one */

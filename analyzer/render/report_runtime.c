@@ -1,10 +1,10 @@
 /* The question that the first line answers: which CUDA runtime, and from where? */
 #include "base/path.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "render/phrases.h"
 #include "render/report_parts.h"
 #include "render/wording.h"
-#include "trace/components.h"
 
 /* torchvision is a framework in the trace too, but it runs on torch. */
 static const char *const leading_frameworks[] = {"torch", "tensorflow", "jax", "jaxlib"};

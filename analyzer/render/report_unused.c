@@ -2,10 +2,10 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "render/phrases.h"
 #include "render/report_parts.h"
 #include "render/wording.h"
-#include "trace/components.h"
 
 enum {
     MOST_NAMED = 3,

@@ -6,9 +6,9 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "knowledge/components.h"
 #include "render/libraries.h"
 #include "render/wording.h"
-#include "trace/components.h"
 
 #define NO_JIT "no-jit"
 

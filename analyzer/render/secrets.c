@@ -7,7 +7,7 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
 
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"

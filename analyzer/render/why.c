@@ -4,13 +4,13 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "render/explain.h"
 #include "render/findings.h"
 #include "render/json_model.h"
 #include "render/json_values.h"
 #include "render/phrases.h"
 #include "render/wording.h"
-#include "trace/components.h"
 
 struct answer {
     const struct trace *trace;

@@ -6,10 +6,10 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "render/libraries.h"
 #include "render/phrases.h"
 #include "render/redact.h"
-#include "trace/components.h"
 
 #define CHOSEN_BY "chosen by "
 

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "knowledge/components.h"
 #include "rules/fix.h"
 #include "rules/fix_torch.h"
 #include "rules/installer.h"
@@ -10,7 +11,6 @@
 #include "rules/python_rules.h"
 #include "rules/python_words.h"
 #include "rules/releases.h"
-#include "trace/components.h"
 
 /* What each says when it is asked for a GPU that it was not built for. */
 static const struct {

@@ -2,12 +2,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "knowledge/components.h"
+#include "knowledge/release_tables.h"
 #include "rules/driver_context.h"
 #include "rules/fix_torch.h"
 #include "rules/library_failure.h"
 #include "rules/outcome.h"
-#include "rules/release_tables.h"
-#include "trace/components.h"
 
 #define NEWER_CALL_MESSAGES                                                   \
     "*not?supported?in?the?installed?CUDA?driver* *CallRequiresNewerDriver* " \

@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "rules/fix.h"
 #include "rules/library_words.h"
 #include "rules/outcome.h"
-#include "trace/components.h"
 
 const struct python_exception *exception_matching(const struct trace *trace, const char *patterns)
 {

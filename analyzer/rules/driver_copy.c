@@ -2,9 +2,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "knowledge/components.h"
 #include "rules/driver_context.h"
 #include "rules/fix.h"
-#include "trace/components.h"
 
 static bool has_started(const struct driver *driver)
 {

@@ -2,11 +2,11 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "rules/driver_context.h"
 #include "rules/fix.h"
 #include "rules/library_failure.h"
 #include "rules/outcome.h"
-#include "trace/components.h"
 
 #define DRIVER_SONAME "libcuda.so.1"
 #define DRIVER_LINK_NAME "libcuda.so"

@@ -4,10 +4,10 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "formats/requirement.h"
 #include "rules/library_impact.h"
 #include "rules/outcome.h"
 #include "rules/python_words.h"
-#include "rules/requirement.h"
 #include "trace/torch.h"
 
 /* What torch and its extensions say, naming no package, when a compiled part is absent. */

@@ -2,6 +2,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "formats/requirement.h"
+#include "knowledge/components.h"
 #include "rules/extension.h"
 #include "rules/fix_torch.h"
 #include "rules/library_impact.h"
@@ -9,8 +11,6 @@
 #include "rules/python_rules.h"
 #include "rules/python_words.h"
 #include "rules/releases.h"
-#include "rules/requirement.h"
-#include "trace/components.h"
 #include "trace/torch.h"
 
 #define NOT_ABOUT_CUDA "the driver, nvcc and the CUDA libraries"

@@ -2,13 +2,13 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "formats/requirement.h"
+#include "knowledge/components.h"
 #include "rules/extension.h"
 #include "rules/fix.h"
 #include "rules/installer.h"
 #include "rules/python_words.h"
 #include "rules/releases.h"
-#include "rules/requirement.h"
-#include "trace/components.h"
 
 /* Beside torch's companions, by their name on PyPI. */
 #define ON_CONDA_FORGE "xformers flash-attn detectron2 pytorch3d mmcv"

@@ -2,12 +2,12 @@
 
 #include "base/text.h"
 #include "base/version.h"
+#include "formats/requirement.h"
+#include "knowledge/components.h"
 #include "rules/fix.h"
 #include "rules/installer.h"
 #include "rules/python_words.h"
 #include "rules/releases.h"
-#include "rules/requirement.h"
-#include "trace/components.h"
 
 /* With no driver to go by: most machines can run it, and it knows the newest GPUs too. */
 #define ASSUMED_CUDA "12.9"

@@ -1,14 +1,14 @@
 #include "rules/gpu_context.h"
 
 #include "base/text.h"
-#include "cuda/compatibility.h"
-#include "cuda/image.h"
-#include "cuda/targets.h"
+#include "knowledge/compatibility.h"
+#include "knowledge/components.h"
+#include "knowledge/image.h"
+#include "knowledge/targets.h"
 #include "rules/fix.h"
 #include "rules/fix_torch.h"
 #include "rules/library_words.h"
 #include "rules/outcome.h"
-#include "trace/components.h"
 
 const char *module_owner_name(const struct trace *trace, const struct gpu_module *module)
 {

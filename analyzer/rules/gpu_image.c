@@ -1,7 +1,7 @@
 /* A module has no image that this GPU and driver can use. */
 #include "base/text.h"
 #include "base/version.h"
-#include "cuda/compatibility.h"
+#include "knowledge/compatibility.h"
 #include "rules/gpu_context.h"
 #include "rules/outcome.h"
 

@@ -4,11 +4,11 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "rules/fix.h"
 #include "rules/gpu_context.h"
 #include "rules/library_words.h"
 #include "rules/outcome.h"
-#include "trace/components.h"
 
 #define LARGEST_CACHE "4294967296"
 #define JIT_MESSAGES "*JIT?compil* *JIT_COMPIL* *JitCompil*"

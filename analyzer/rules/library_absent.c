@@ -3,12 +3,12 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "rules/library_failure.h"
 #include "rules/library_packages.h"
 #include "rules/library_supply.h"
 #include "rules/library_words.h"
 #include "rules/table.h"
-#include "trace/components.h"
 
 enum {
     NAMES_SHOWN = 6

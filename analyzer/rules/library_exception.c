@@ -4,8 +4,8 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "rules/library_impact.h"
-#include "trace/components.h"
 
 /* An exception with none of these does not say that a package failed to load its native part. */
 static const char words_of_loading[] = "ImportError* *operator*exist* *[Ee]xtension* *C++* "

@@ -3,10 +3,10 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "rules/library_exception.h"
 #include "rules/library_words.h"
 #include "rules/outcome.h"
-#include "trace/components.h"
 
 bool version_is_of_system(const char *version)
 {

@@ -3,10 +3,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "knowledge/components.h"
 #include "rules/fix.h"
 #include "rules/library_words.h"
 #include "rules/table.h"
-#include "trace/components.h"
 
 static const char *const bound_families[] = {"cudnn", "cublas"};
 

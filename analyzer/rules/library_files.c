@@ -3,11 +3,11 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "rules/fix.h"
 #include "rules/library_failure.h"
 #include "rules/library_words.h"
 #include "rules/table.h"
-#include "trace/components.h"
 
 static const struct {
     const char *state;

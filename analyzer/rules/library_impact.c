@@ -5,9 +5,9 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "rules/library_exception.h"
 #include "rules/outcome.h"
-#include "trace/components.h"
 
 /* A program that dies of a failed load does so at once, give or take a traceback and a shutdown. */
 #define LONGEST_DEATH_NS (30 * NANOSECONDS_PER_SECOND)

@@ -3,12 +3,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "knowledge/components.h"
 #include "rules/fix.h"
 #include "rules/library_failure.h"
 #include "rules/library_packages.h"
 #include "rules/library_words.h"
 #include "rules/table.h"
-#include "trace/components.h"
 
 /* The first GCC whose libstdc++ has each version, from its manual's "ABI Policy and Guidelines". */
 static const struct {

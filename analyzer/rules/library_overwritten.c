@@ -2,13 +2,13 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "formats/requirement.h"
+#include "knowledge/components.h"
 #include "rules/fix.h"
 #include "rules/library_failure.h"
 #include "rules/library_words.h"
 #include "rules/outcome.h"
-#include "rules/requirement.h"
 #include "rules/table.h"
-#include "trace/components.h"
 
 static package_list claimants_of(const struct trace *trace, const struct file *file)
 {

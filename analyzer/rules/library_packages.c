@@ -6,9 +6,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "formats/requirement.h"
+#include "knowledge/components.h"
 #include "rules/fix.h"
-#include "rules/requirement.h"
-#include "trace/components.h"
 
 /* NULL under a marker that may not hold. Wheels mark NVIDIA's packages as being for Linux. */
 static const char *unconditional(const char *requirement)

@@ -5,11 +5,11 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "knowledge/components.h"
 #include "rules/library_failure.h"
 #include "rules/library_families.h"
 #include "rules/library_words.h"
 #include "rules/table.h"
-#include "trace/components.h"
 
 static const char *why_it_won(const struct trace *trace, enum found_by rule, const char *tag_owner,
                               const char *earlier_requester)

@@ -5,11 +5,11 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "formats/requirement.h"
+#include "knowledge/components.h"
 #include "rules/fix.h"
 #include "rules/library_packages.h"
 #include "rules/library_words.h"
-#include "rules/requirement.h"
-#include "trace/components.h"
 
 #define NO_LINKS "A link from one major version to another is no fix."
 

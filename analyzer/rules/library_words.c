@@ -3,9 +3,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "knowledge/components.h"
 #include "rules/fix.h"
 #include "rules/outcome.h"
-#include "trace/components.h"
 
 const char *words_file(const struct trace *trace, const char *path)
 {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/version.h"
-#include "rules/release_tables.h"
+#include "knowledge/release_tables.h"
 
 enum {
     /* torch 1.N pairs with torchvision 0.(N+1), and 2.N with 0.(N+15). */

@@ -1,7 +1,7 @@
 /* Asks the ELF reader everything, and reads all that it hands back. */
 #include <string.h>
 
-#include "facts/elf.h"
+#include "formats/elf/elf.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/guard.h"
 

@@ -1,6 +1,6 @@
 /* All of inspect but the disk: finding images, judging them, unpacking them and printing. */
+#include "formats/unpack.h"
 #include "inspect/present.h"
-#include "inspect/unpack.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

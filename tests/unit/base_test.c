@@ -1,9 +1,9 @@
 #include "base/escape.h"
 #include "base/map.h"
 #include "base/path.h"
-#include "base/subprocess.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "os/subprocess.h"
 #include "tests/unit/unit.h"
 
 TEST(list_each_honours_break_and_continue)

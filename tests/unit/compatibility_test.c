@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "cuda/compatibility.h"
-#include "cuda/image.h"
+#include "knowledge/compatibility.h"
+#include "knowledge/image.h"
 #include "tests/unit/unit.h"
 
 /* `images` is a list of names, each with an optional "@ISA". Gives "verdict image". */

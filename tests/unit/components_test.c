@@ -1,6 +1,6 @@
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "tests/unit/unit.h"
-#include "trace/components.h"
 
 #define assert_text(actual, expected) \
     assert_string_equal(text_or(actual, "(none)"), text_or(expected, "(none)"))

@@ -6,9 +6,9 @@
 #include <gnu/libc-version.h>
 #include <link.h>
 
-#include "base/disk.h"
 #include "base/text.h"
-#include "facts/elf.h"
+#include "formats/elf/elf.h"
+#include "os/disk.h"
 #include "tests/support/guard.h"
 #include "tests/unit/unit.h"
 

@@ -1,6 +1,6 @@
 /* The header readers that the preload shares with the analyzer. */
 #include "base/list.h"
-#include "cuda/image.h"
+#include "knowledge/image.h"
 #include "preload/fatbin.h"
 #include "tests/support/guard.h"
 #include "tests/unit/unit.h"

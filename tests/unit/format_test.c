@@ -1,8 +1,8 @@
 /* Every name that a release has written into traces is still read, as the same kind of value. */
 #include <stdio.h>
 
-#include "base/disk.h"
 #include "base/text.h"
+#include "os/disk.h"
 #include "tests/unit/unit.h"
 #include "trace/trace.h"
 

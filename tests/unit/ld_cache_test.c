@@ -1,10 +1,10 @@
-#include "facts/ld_cache.h"
+#include "formats/ld_cache.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/text.h"
+#include "os/disk.h"
 #include "tests/unit/unit.h"
 
 enum {

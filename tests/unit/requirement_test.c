@@ -1,4 +1,4 @@
-#include "rules/requirement.h"
+#include "formats/requirement.h"
 
 #include "rules/releases.h"
 #include "tests/unit/unit.h"

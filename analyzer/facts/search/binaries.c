@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "base/disk.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "os/disk.h"
 
 static struct binary *absent_binary(const char *path, int error)
 {

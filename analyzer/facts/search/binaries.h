@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "facts/elf.h"
+#include "formats/elf/elf.h"
 
 struct binary {
     const char *path;  /* real */

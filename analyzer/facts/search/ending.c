@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
 #include "base/pool.h"
@@ -11,6 +10,7 @@
 #include "facts/search/failure.h"
 #include "facts/search/link.h"
 #include "facts/search/trail.h"
+#include "os/disk.h"
 
 static bool run_failed(const struct run *run)
 {

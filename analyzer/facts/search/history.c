@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
 
 static void add_inherited(const struct trace *trace, const struct process *child, load_list *loads)
 {

@@ -5,8 +5,8 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "facts/ld_cache.h"
 #include "facts/search/processor.h"
+#include "formats/ld_cache.h"
 
 #define HWCAPS_FOLDER "glibc-hwcaps"
 

@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "os/disk.h"
 
 static void add_places(search_place_list *places, const search_place_list *more)
 {

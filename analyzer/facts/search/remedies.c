@@ -5,7 +5,7 @@
 #include "facts/search/needs.h"
 #include "facts/search/reach.h"
 #include "facts/search/replay.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
 
 struct remedies {
     const struct trial_subject *subject;

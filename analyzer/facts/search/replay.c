@@ -9,7 +9,7 @@
 #include "facts/describe.h"
 #include "facts/search/reach.h"
 #include "facts/search/startup_files.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
 
 enum {
     MOST_ROUNDS = 16

@@ -8,7 +8,7 @@
 #include "facts/describe.h"
 #include "facts/search/needs.h"
 #include "facts/search/remedies.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
 
 /* A library that loaded, and what the searches for it would have found. */
 struct contest {

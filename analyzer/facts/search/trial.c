@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "facts/search/symbols.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
 
 struct rerun {
     const struct trial_subject *subject;

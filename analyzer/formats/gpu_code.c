@@ -1,4 +1,4 @@
-#include "facts/gpu_code.h"
+#include "formats/gpu_code.h"
 
 #include <ar.h>
 #include <ctype.h>

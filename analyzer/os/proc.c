@@ -1,11 +1,11 @@
-#include "capture/proc.h"
+#include "os/proc.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/disk.h"
 #include "base/text.h"
+#include "os/disk.h"
 
 const char *proc_path(pid_t pid, const char *name)
 {

@@ -3,8 +3,8 @@
 
 #include <gelf.h>
 
-#include "base/disk.h"
-#include "facts/elf.h"
+#include "formats/elf/elf.h"
+#include "os/disk.h"
 
 /* The dynamic section's addresses, 0 where it has none. */
 struct elf_tables {

@@ -1,12 +1,12 @@
-#include "facts/driver_binary.h"
+#include "formats/driver_binary.h"
 
 #include <jansson.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "base/version.h"
-#include "facts/elf.h"
-#include "trace/components.h"
+#include "formats/elf/elf.h"
+#include "knowledge/components.h"
 
 #define VERSION_PHRASE "Version "
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "facts/elf_reader.h"
+#include "formats/elf/reader.h"
 
 size_t elf_section_count(const struct elf_file *file)
 {

@@ -1,4 +1,4 @@
-#include "base/disk.h"
+#include "os/disk.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "trace/components.h"
+#include "knowledge/components.h"
 
 #include <ctype.h>
 #include <string.h>

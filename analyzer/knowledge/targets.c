@@ -1,4 +1,4 @@
-#include "cuda/targets.h"
+#include "knowledge/targets.h"
 
 #include "base/list.h"
 #include "base/version.h"

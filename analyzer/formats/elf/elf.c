@@ -1,5 +1,5 @@
 /* Opening an ELF file: its header and its segments. */
-#include "facts/elf.h"
+#include "formats/elf/elf.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -9,7 +9,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
-#include "facts/elf_reader.h"
+#include "formats/elf/reader.h"
 
 struct elf_bytes elf_reader_range(const struct elf_reader *reader, uint64_t offset, uint64_t size)
 {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "facts/elf_reader.h"
+#include "formats/elf/reader.h"
 
 enum {
     VERSION_HIDDEN = 0x8000,

@@ -1,4 +1,4 @@
-#include "rules/release_tables.h"
+#include "knowledge/release_tables.h"
 
 #include <stddef.h>
 

@@ -1,8 +1,8 @@
-#include "cuda/compatibility.h"
+#include "knowledge/compatibility.h"
 
 #include "base/text.h"
 #include "base/version.h"
-#include "cuda/image.h"
+#include "knowledge/image.h"
 
 /* From the release history in NVIDIA's PTX ISA manual. A row holds until the next one: both minor
  * numbers rise together, and after the last row the major numbers do too. */

@@ -1,4 +1,4 @@
-#include "cuda/image.h"
+#include "knowledge/image.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
-#include "rules/requirement.h"
+#include "formats/requirement.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "base/version.h"
-#include "trace/components.h"
+#include "knowledge/components.h"
 
 #define OPERATOR_CHARACTERS "<>=!~"
 

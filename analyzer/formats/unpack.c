@@ -1,4 +1,4 @@
-#include "inspect/unpack.h"
+#include "formats/unpack.h"
 
 #include <lz4.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The dynamic section, and the version tables that it points to. */
 #include "base/pool.h"
 #include "base/text.h"
-#include "facts/elf_reader.h"
+#include "formats/elf/reader.h"
 
 enum {
     /* A version index has 15 bits. */

@@ -1,7 +1,7 @@
 /* Finds the GPU images in a file, from their headers alone. */
 #pragma once
 
-#include "facts/elf.h"
+#include "formats/elf/elf.h"
 #include "preload/fatbin.h"
 
 enum gpu_file_kind {

@@ -1,7 +1,7 @@
 /* Decompresses an image. */
 #pragma once
 
-#include "facts/gpu_code.h"
+#include "formats/gpu_code.h"
 
 /* The most that unpack_image would give: 0 for an image that it refuses unread. */
 uint64_t unpack_size(const struct fatbin_entry *entry);

@@ -1,11 +1,11 @@
 /* The layouts are those of glibc's sysdeps/generic/dl-cache.h. */
-#include "facts/ld_cache.h"
+#include "formats/ld_cache.h"
 
 #include <stdalign.h>
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/pool.h"
+#include "os/disk.h"
 
 #define OLD_MAGIC "ld.so-1.7.0"
 #define NEW_MAGIC "glibc-ld.so.cache1.1"

@@ -1,10 +1,10 @@
-#include "facts/json_text.h"
+#include "formats/json_text.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "base/disk.h"
 #include "base/text.h"
+#include "os/disk.h"
 
 const char *json_text_find(const char *start, const char *end, const char *key)
 {
