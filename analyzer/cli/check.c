@@ -2,11 +2,11 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "capture/store.h"
 #include "cli/commands.h"
 #include "cli/traces.h"
 #include "os/disk.h"
 #include "render/gate.h"
+#include "store/store.h"
 
 enum {
     OPTION_REQUIRE = OPTION_FIRST_OWN,

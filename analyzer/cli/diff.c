@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "capture/store.h"
 #include "cli/commands.h"
+#include "store/store.h"
 
 static int run_diff(int argc, char **argv)
 {

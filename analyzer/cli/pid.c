@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "capture/destination.h"
-#include "capture/snapshot.h"
-#include "capture/store.h"
 #include "cli/commands.h"
 #include "facts/gather.h"
+#include "launch/snapshot.h"
 #include "render/report.h"
+#include "store/destination.h"
+#include "store/store.h"
 
 static int run(int argc, char **argv)
 {

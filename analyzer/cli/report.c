@@ -1,9 +1,9 @@
 #include <stdlib.h>
 
-#include "capture/store.h"
 #include "cli/commands.h"
 #include "cli/traces.h"
 #include "render/report.h"
+#include "store/store.h"
 
 static void take_trace(void *merged, const struct trace *trace)
 {

@@ -9,10 +9,10 @@
 #include "base/escape.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "capture/launch.h"
-#include "capture/relay.h"
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "launch/launch.h"
+#include "launch/relay.h"
 #include "render/report.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include "base/pool.h"
 #include "base/progress.h"
-#include "capture/store.h"
+#include "store/store.h"
 
 size_t traces_visit(const string_list *paths, const struct trace_visitor *visitor)
 {

@@ -1,5 +1,5 @@
 /* Folds what the preload might have written. The result must make a trace that can be read. */
-#include "capture/fold.h"
+#include "fold/fold.h"
 #include "tests/fuzz/reports.h"
 #include "trace/format.h"
 

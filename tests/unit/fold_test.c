@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "capture/fold.h"
+#include "fold/fold.h"
 #include "preload/record.h"
 #include "unit.h"
 

@@ -1,0 +1,39 @@
+/* What the parts of the fold share. */
+#pragma once
+
+#include "fold/record.h"
+#include "trace/trace.h"
+
+struct request;
+
+struct fold_process {
+    struct process *process;
+    const struct fold_process *forked_from;
+    uint32_t fork_ancestor; /* 0 until its RECORD_FORK comes */
+    bool restarting;
+    bool replaced; /* by its restart, which took over `process` */
+    struct python *python;
+
+    struct map loads;    /* by real path, name, soname and file: what a request could match */
+    struct map needed;   /* each DT_NEEDED name, to the request that first had it */
+    struct map attempts; /* the file name in each dlopen, to its latest request */
+    struct map threads;  /* to each one's latest request */
+    struct request *startup;
+};
+
+struct fold {
+    struct trace *trace;
+    struct map processes;        /* by image and pid */
+    struct map processes_by_pid; /* the latest */
+    LIST(struct request) requests;
+};
+
+/* Takes in the records about processes, and gives the process that any record belongs to: NULL
+ * for one that belongs to none. */
+struct fold_process *fold_process(struct fold *fold, const struct record *record);
+
+void fold_loader_record(struct fold *fold, struct fold_process *owner, const struct record *record);
+/* Settles the requests that are still open, and fills the trace's list of loads. */
+void fold_loads_finish(struct fold *fold);
+
+void fold_python(struct trace *trace, struct fold_process *owner, const struct record *record);

@@ -1,0 +1,116 @@
+#include "store/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "fold/fold.h"
+#include "os/disk.h"
+#include "preload/record.h"
+
+#define SPOOL_PREFIX "records-"
+
+enum {
+    ABANDONED_AFTER_SECONDS = 7 * 24 * 60 * 60
+};
+
+/* The descriptor that holds the lock, or -1. systemd-tmpfiles also spares a locked folder. */
+static int lock_spool(const char *spool, int operation)
+{
+    int descriptor = open(spool, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0 && flock(descriptor, operation | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        close(descriptor);
+        return -1;
+    }
+    return descriptor;
+}
+
+bool spool_is_in_use(const char *spool)
+{
+    int descriptor = lock_spool(spool, LOCK_SH);
+    return descriptor < 0 || close(descriptor) != 0;
+}
+
+bool spool_exists(const char *spool)
+{
+    struct stat status;
+    return text_starts_with(path_name(spool), SPOOL_PREFIX) && lstat(spool, &status) == 0 &&
+           S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+           disk_is_file(path_join(spool, RECORDS_FILE));
+}
+
+void spool_remove(const char *spool)
+{
+    int saved_errno = errno;
+    unlink(path_join(spool, RECORDS_FILE));
+    unlink(path_join(spool, RECORDS_INTACT_FILE));
+    rmdir(spool);
+    errno = saved_errno;
+}
+
+/* What killed launchers left, and nobody came back for. */
+static void remove_abandoned_spools(const char *scratch)
+{
+    string_list names = disk_list(scratch);
+    list_each (name, &names) {
+        const char *spool = path_join(scratch, name);
+        struct stat status;
+        if (stat(path_join(spool, RECORDS_FILE), &status) == 0 &&
+            status.st_mtime < time(NULL) - ABANDONED_AFTER_SECONDS && spool_exists(spool) &&
+            !spool_is_in_use(spool))
+            spool_remove(spool);
+    }
+}
+
+static bool create_empty(const char *spool, const char *name)
+{
+    int descriptor = open(path_join(spool, name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return descriptor >= 0 && close(descriptor) == 0;
+}
+
+const char *spool_create(const char *scratch)
+{
+    remove_abandoned_spools(scratch);
+    char *spool = text_format("%s/" SPOOL_PREFIX "XXXXXX", scratch);
+    if (!mkdtemp(spool))
+        return NULL;
+    if (lock_spool(spool, LOCK_EX) >= 0 && create_empty(spool, RECORDS_FILE) &&
+        create_empty(spool, RECORDS_INTACT_FILE))
+        return spool;
+    spool_remove(spool);
+    return NULL;
+}
+
+void spool_fold(const char *spool, struct trace *trace)
+{
+    struct mapping records;
+    if (!disk_map(path_join(spool, RECORDS_FILE), &records)) {
+        trace_add_gap(trace, GAP_RECORDS_LOST, "the records in %s could not be read (%s)", spool,
+                      strerror(errno));
+        return;
+    }
+    capture_fold_records(trace, records.data, records.size);
+    if (records.size > RECORDS_FILE_MAX - RECORD_SIZE_MAX)
+        trace_add_gap(trace, GAP_RECORDS_LOST, "recording stopped at the limit of %d MiB",
+                      RECORDS_FILE_MAX >> 20);
+    else if (!disk_exists(path_join(spool, RECORDS_INTACT_FILE)))
+        trace_add_gap(trace, GAP_RECORDS_LOST,
+                      "some records could not be written (a full disk, or a limit on file size "
+                      "or open files)");
+    disk_unmap(&records);
+}
+
+/* The environment tells a traced process from a zombie, and from a new owner of its pid. */
+bool spool_has_writer(const char *spool, int pid)
+{
+    size_t size;
+    const char *environment = disk_read(text_format("/proc/%d/environ", pid), &size);
+    return environment && memmem(environment, size, spool, strlen(spool));
+}
