@@ -2,13 +2,13 @@
 
 #include "base/progress.h"
 #include "facts/copies.h"
+#include "facts/cuda/driver.h"
+#include "facts/cuda/toolkits.h"
 #include "facts/describe.h"
-#include "facts/driver.h"
-#include "facts/environments.h"
-#include "facts/extensions.h"
-#include "facts/frameworks.h"
-#include "facts/search.h"
-#include "facts/toolkits.h"
+#include "facts/python/environments.h"
+#include "facts/python/extensions.h"
+#include "facts/python/frameworks.h"
+#include "facts/search/search.h"
 
 /* Each step may use what the earlier ones added. */
 static const struct {

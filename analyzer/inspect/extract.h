@@ -1,7 +1,7 @@
 /* Writes images out as files. */
 #pragma once
 
-#include "inspect/survey.h"
+#include "facts/gpu_code/survey.h"
 
 /* Writes the survey's SASS and PTX as FILE.N.IMAGE.cubin and FILE.N.IMAGE.ptx. An image that cannot
  * be unpacked becomes a problem of the survey. Dies rather than replace a file. */

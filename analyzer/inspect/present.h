@@ -1,7 +1,7 @@
 /* A survey as JSON, and as a document for people. */
 #pragma once
 
-#include "inspect/survey.h"
+#include "facts/gpu_code/survey.h"
 #include "render/output.h"
 
 json_t *survey_json(const struct survey *survey);

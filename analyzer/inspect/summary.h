@@ -1,7 +1,7 @@
 /* The sentences that inspect's answer opens with. */
 #pragma once
 
-#include "inspect/survey.h"
+#include "facts/gpu_code/survey.h"
 #include "render/document.h"
 
 /* The first line. */

@@ -1,7 +1,7 @@
 /* The order and the phrases that inspect's summary and tables share. */
 #pragma once
 
-#include "inspect/survey.h"
+#include "facts/gpu_code/survey.h"
 #include "render/document.h"
 
 /* "812 B", "1.4 MB". */

@@ -1,6 +1,0 @@
-/* dpkg's database, read directly: dpkg-query would take longer than all the rest of gathering. */
-#pragma once
-
-#include "facts/receipt.h"
-
-void dpkg_find_receipts(struct trace *trace, const char *path, receipt_list *receipts);
