@@ -1,5 +1,5 @@
 # The assembler embeds the style sheet, which the compiler's own dependency list misses.
-$(BUILD)/obj/analyzer/render/backend_html.o: analyzer/render/page.css
+$(BUILD)/obj/analyzer/output/html_page.o: analyzer/output/page.css
 
 .PHONY: bench-merge
 bench-merge: all $(VENV)/bin/pytest

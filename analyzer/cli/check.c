@@ -5,8 +5,8 @@
 #include "cli/commands.h"
 #include "cli/traces.h"
 #include "os/disk.h"
-#include "render/gate.h"
 #include "store/store.h"
+#include "views/check/gate.h"
 
 enum {
     OPTION_REQUIRE = OPTION_FIRST_OWN,

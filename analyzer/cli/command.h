@@ -4,7 +4,7 @@
 #include <getopt.h>
 
 #include "base/error.h"
-#include "render/output.h"
+#include "output/output.h"
 
 struct command {
     const char *name;

@@ -1,4 +1,4 @@
-#include "render/diff.h"
+#include "views/compare/diff.h"
 
 #include <stdlib.h>
 

@@ -8,7 +8,7 @@
 #include "launch/launch.h"
 #include "os/disk.h"
 #include "os/subprocess.h"
-#include "render/report.h"
+#include "views/report/report.h"
 
 enum {
     VERSION_TIMEOUT_MS = 60000,

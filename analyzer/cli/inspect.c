@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/commands.h"
-#include "inspect/extract.h"
-#include "inspect/present.h"
 #include "knowledge/image.h"
+#include "views/inspect/extract.h"
+#include "views/inspect/present.h"
 
 enum {
     OPTION_GPU = OPTION_FIRST_OWN,

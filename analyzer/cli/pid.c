@@ -6,9 +6,9 @@
 #include "cli/commands.h"
 #include "facts/gather.h"
 #include "launch/snapshot.h"
-#include "render/report.h"
 #include "store/destination.h"
 #include "store/store.h"
+#include "views/report/report.h"
 
 static int run(int argc, char **argv)
 {

@@ -2,8 +2,8 @@
 
 #include "cli/commands.h"
 #include "cli/traces.h"
-#include "render/report.h"
 #include "store/store.h"
+#include "views/report/report.h"
 
 static void take_trace(void *merged, const struct trace *trace)
 {

@@ -13,7 +13,7 @@
 #include "cli/help.h"
 #include "launch/launch.h"
 #include "launch/relay.h"
-#include "render/report.h"
+#include "views/report/report.h"
 
 enum {
     OPTION_NO_AUDIT = OPTION_FIRST_OWN

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
-#include "render/libraries.h"
-#include "render/why.h"
 #include "store/store.h"
+#include "views/libraries.h"
+#include "views/why.h"
 
 static int run_why(int argc, char **argv)
 {

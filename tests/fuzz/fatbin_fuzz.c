@@ -1,7 +1,7 @@
 /* All of inspect but the disk: finding images, judging them, unpacking them and printing. */
 #include "formats/unpack.h"
-#include "inspect/present.h"
 #include "tests/fuzz/fuzz.h"
+#include "views/inspect/present.h"
 
 enum {
     /* Larger images are valid, and would only slow the run. */

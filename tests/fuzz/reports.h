@@ -1,7 +1,7 @@
 #pragma once
 
-#include "render/report.h"
 #include "tests/fuzz/fuzz.h"
+#include "views/report/report.h"
 
 /* Which also runs every rule. */
 static inline void print_every_report(const struct trace *trace, size_t input_size)

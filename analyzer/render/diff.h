@@ -1,7 +1,0 @@
-/* What differs between two runs, the likely cause first. */
-#pragma once
-
-#include "render/output.h"
-
-/* Returns whether they differ. */
-bool diff_print(const struct trace *first, const struct trace *second, const struct output *output);

@@ -1,0 +1,88 @@
+#include "views/findings.h"
+
+#include "base/text.h"
+#include "words/phrases.h"
+
+enum {
+    MOST_BRIEF_REASONS = 8, /* lines under one label that outrank the rest of a screen */
+    MOST_BRIEF_GAPS = 3,
+};
+
+enum tone finding_tone(const struct finding *finding)
+{
+    static const enum tone tones[] = {
+        [SEVERITY_NOTE] = TONE_QUIET,
+        [SEVERITY_WARNING] = TONE_WARNING,
+        [SEVERITY_ERROR] = TONE_BAD,
+    };
+    return tones[finding->severity];
+}
+
+const char *finding_heading(const struct finding *finding)
+{
+    return text_format("%s: %s [%s]", severity_name(finding->severity), finding->title,
+                       finding->id);
+}
+
+void section_add_lines(struct section *section, const char *label, const string_list *lines)
+{
+    list_each (line, lines) {
+        const char *own_label = line_index ? "" : label;
+        struct block *block = *line == ' ' ? section_add_preformatted(section, own_label, line)
+                                           : section_add_row(section, own_label, "%s", line);
+        if (line_index >= MOST_BRIEF_REASONS && block->lines.count == 1)
+            block->priority = PRIORITY_LOW;
+    }
+}
+
+void section_add_finding(struct section *section, const struct finding *finding, bool verbose)
+{
+    if (finding->saw)
+        section_add_row(section, "You saw", "%s", finding->saw);
+    section_add_lines(section, "Because", &finding->because);
+    if (finding->how)
+        section_add_row(section, "How", "%s", finding->how);
+    if (finding->advice)
+        section_add_row(section, "Fix", "%s", finding->advice)->tone = TONE_GOOD;
+    if (finding->fix_commands.count) {
+        struct block *commands =
+            section_add_commands(section, finding->advice ? "" : "Fix", &finding->fix_commands);
+        commands->tone = finding->advice ? TONE_PLAIN : TONE_GOOD;
+    }
+    if (verbose)
+        section_add_lines(section, "Evidence", &finding->evidence);
+    if (finding->innocent)
+        section_add_paragraph(section, "Not the cause: %s", phrase_sentence(finding->innocent));
+}
+
+struct section *document_add_finding(struct document *document, const char *title,
+                                     const struct finding *finding, enum priority priority,
+                                     bool verbose)
+{
+    struct section *section = document_add_section(document, title);
+    section->tone = finding_tone(finding);
+    section->priority = priority;
+    section_add_finding(section, finding, verbose);
+    /* A section with only a title would not be printed. */
+    if (!section->blocks.count) {
+        section_add_paragraph(section, "%s", title)->tone = section->tone;
+        section->title = NULL;
+    }
+    return section;
+}
+
+void section_add_gaps(struct section *section, const gap_list *gaps, bool verbose)
+{
+    list_each (gap, gaps) {
+        if (gap_index == MOST_BRIEF_GAPS && !verbose) {
+            section_add_row(section, "", "-v gives %s.",
+                            phrase_count(gaps->count - gap_index, "more reason"))
+                ->priority = PRIORITY_HIGH;
+            break;
+        }
+        struct block *row = section_add_row(section, gap_index ? "" : "Incomplete", "%s",
+                                            phrase_sentence(gap->detail));
+        row->priority = gap_index ? PRIORITY_HIGH : PRIORITY_ALWAYS;
+        row->tone = gap_index ? TONE_PLAIN : TONE_WARNING;
+    }
+}

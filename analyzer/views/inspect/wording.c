@@ -1,0 +1,89 @@
+#include "views/inspect/wording.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "knowledge/image.h"
+
+const char *wording_size(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
+    double size = (double)bytes;
+    size_t unit = 0;
+    for (; size >= 1000 && unit + 1 < ARRAY_COUNT(units); unit++)
+        size /= 1000;
+    return text_format("%.*f %s", unit > 0, size, units[unit]);
+}
+
+const enum gpu_verdict verdicts_gravest_first[] = {GPU_VERDICT_PTX_TOO_NEW, GPU_VERDICT_NONE,
+                                                   GPU_VERDICT_JIT, GPU_VERDICT_SASS};
+
+static size_t rank(const struct inventory *file)
+{
+    size_t place = 0;
+    while (verdicts_gravest_first[place] != outcomes_verdict(&file->outcomes))
+        place++;
+    return file->has_functions ? place : ARRAY_COUNT(verdicts_gravest_first);
+}
+
+static int compare_importance(const void *left_file, const void *right_file)
+{
+    const struct inventory *left = left_file, *right = right_file;
+    if (rank(left) != rank(right))
+        return rank(left) < rank(right) ? -1 : 1;
+    return (left->stored_size < right->stored_size) - (left->stored_size > right->stored_size);
+}
+
+inventory_list wording_order(const struct survey *survey)
+{
+    inventory_list files = {0};
+    list_each (file, &survey->files)
+        list_push(&files, file);
+    list_sort(&files, compare_importance);
+    return files;
+}
+
+const char *wording_file_name(const struct inventory *file)
+{
+    const char *name = path_name(file->path);
+    return text_starts_with(name, "lib") ? name
+                                         : path_join(path_name(path_parent(file->path)), name);
+}
+
+string_list wording_image_names(const struct inventory *file, enum gpu_image_kind kind)
+{
+    string_list names = {0};
+    list_each (tally, &file->tallies)
+        if (tally->image.kind == kind)
+            list_push(&names, gpu_image_name(tally->image));
+    return names;
+}
+
+const char *wording_architectures(const struct inventory *file, enum gpu_image_kind kind)
+{
+    string_list names = wording_image_names(file, kind), numbers = {0};
+    list_each (name, &names)
+        list_push(&numbers, text_after(name, "_"));
+    return numbers.count ? text_join(&numbers, " ") : NULL;
+}
+
+const char *wording_outcomes(const struct outcomes *outcomes)
+{
+    static const char *const words[] = {
+        [GPU_VERDICT_SASS] = "SASS",
+        [GPU_VERDICT_JIT] = "JIT",
+        [GPU_VERDICT_PTX_TOO_NEW] = "PTX too new",
+        [GPU_VERDICT_NONE] = "no code",
+    };
+    string_list parts = {0};
+    for (size_t verdict = 0; verdict < ARRAY_COUNT(words); verdict++)
+        if (outcomes->fatbins[verdict] > 0)
+            list_push(&parts, text_format("%zu %s", outcomes->fatbins[verdict], words[verdict]));
+    return text_join(&parts, ", ");
+}
+
+enum tone wording_tone(enum gpu_verdict verdict)
+{
+    return verdict == GPU_VERDICT_SASS  ? TONE_GOOD
+           : verdict == GPU_VERDICT_JIT ? TONE_WARNING
+                                        : TONE_BAD;
+}

@@ -1,0 +1,25 @@
+/* The order and the phrases that inspect's summary and tables share. */
+#pragma once
+
+#include "facts/gpu_code/survey.h"
+#include "output/document.h"
+
+/* "812 B", "1.4 MB". */
+const char *wording_size(uint64_t bytes);
+
+extern const enum gpu_verdict verdicts_gravest_first[GPU_VERDICT_NONE + 1];
+
+/* The files, the gravest verdict first and then the largest: what a screen cuts off matters least.
+ */
+inventory_list wording_order(const struct survey *survey);
+
+/* With its folder unless it starts with "lib": a name such as _C.so says nothing alone. */
+const char *wording_file_name(const struct inventory *file);
+
+string_list wording_image_names(const struct inventory *file, enum gpu_image_kind kind);
+/* The architectures of one kind of image in a file, as "80 86 90a"; NULL when there is none. */
+const char *wording_architectures(const struct inventory *file, enum gpu_image_kind kind);
+
+/* "12 SASS, 3 JIT, 1 nothing". */
+const char *wording_outcomes(const struct outcomes *outcomes);
+enum tone wording_tone(enum gpu_verdict verdict);
