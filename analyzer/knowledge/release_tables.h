@@ -1,4 +1,4 @@
-/* The data behind rules/releases.h. Each table is in ascending order and ends with a zeroed row. */
+/* The data behind fix/releases.h. Each table is in ascending order and ends with a zeroed row. */
 #pragma once
 
 struct torch_release {

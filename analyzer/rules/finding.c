@@ -2,7 +2,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
-#include "rules/library_impact.h"
+#include "blame/impact.h"
 #include "rules/rule.h"
 
 struct finding *finding_add(finding_list *findings, enum finding_id id, enum severity severity,

@@ -1,7 +1,7 @@
 #include "rules/table.h"
 
-#include "rules/driver.h"
-#include "rules/python_rules.h"
+#include "rules/driver/driver.h"
+#include "rules/packages/python_rules.h"
 
 /* The order matters only between findings with the same id and severity. */
 // clang-format off

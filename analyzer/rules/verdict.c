@@ -5,8 +5,8 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "rules/library_impact.h"
-#include "rules/outcome.h"
+#include "blame/impact.h"
+#include "blame/outcome.h"
 
 enum {
     MOST_FAILED_LOADS_SHOWN = 3

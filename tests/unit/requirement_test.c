@@ -1,6 +1,6 @@
 #include "formats/requirement.h"
 
-#include "rules/releases.h"
+#include "fix/releases.h"
 #include "tests/unit/unit.h"
 
 static const struct {

@@ -2,8 +2,8 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "blame/outcome.h"
 #include "output/json_values.h"
-#include "rules/outcome.h"
 #include "views/compare/job.h"
 #include "views/findings.h"
 #include "views/wording.h"

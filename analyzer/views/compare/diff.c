@@ -1,8 +1,8 @@
 #include "views/compare/diff.h"
 
 #include "base/text.h"
+#include "blame/outcome.h"
 #include "output/json_values.h"
-#include "rules/outcome.h"
 #include "views/compare/differences.h"
 #include "views/findings.h"
 #include "views/wording.h"

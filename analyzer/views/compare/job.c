@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "rules/outcome.h"
+#include "blame/outcome.h"
 #include "views/compare/rank_slices.h"
 #include "words/phrases.h"
 

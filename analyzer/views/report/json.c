@@ -3,9 +3,9 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "blame/outcome.h"
 #include "output/json_values.h"
 #include "output/redact.h"
-#include "rules/outcome.h"
 #include "views/json_model.h"
 
 struct json_report json_report_create(void)

@@ -1,0 +1,129 @@
+#include "rules/driver/context.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "blame/outcome.h"
+#include "fix/fix.h"
+#include "knowledge/components.h"
+#include "rules/library/words.h"
+
+const struct python_exception *exception_matching(const struct trace *trace, const char *patterns)
+{
+    list_each (python, &trace->pythons) {
+        const struct python_exception *exception = python->exception;
+        if (exception && text_matches_any(exception->message, patterns))
+            return exception;
+    }
+    return NULL;
+}
+
+bool caller_wants_gpu(const char *path)
+{
+    const char *component = library_component(path);
+    return !component || text_equal(component, "cudart");
+}
+
+bool driver_was_wanted(const struct driver *driver)
+{
+    list_each (caller, &driver->callers)
+        if (caller_wants_gpu(caller))
+            return true;
+    return false;
+}
+
+enum severity no_gpu_severity(const struct trace *trace, bool was_wanted, enum severity mild)
+{
+    if (exception_matching(trace, NO_GPU_MESSAGES))
+        return SEVERITY_ERROR;
+    bool did_harm = outcome_has_gpu(trace) || outcome_may_be_for_gpu(trace);
+    return was_wanted && did_harm ? SEVERITY_ERROR : mild;
+}
+
+void finding_costs_gpu(const struct trace *trace, struct finding *finding)
+{
+    const struct python_exception *exception = exception_matching(trace, NO_GPU_MESSAGES);
+    finding_concerns(finding, SUBJECT_NO_GPU);
+    if (exception) {
+        finding->saw = outcome_exception_text(exception);
+    } else if (finding->severity == SEVERITY_ERROR) {
+        finding->saw = outcome_may_be_for_gpu(trace) ? outcome_symptom(trace) : NULL;
+        finding->circumstantial = !outcome_has_gpu(trace);
+    }
+}
+
+const char *driver_label(const struct driver *driver)
+{
+    return driver && driver->version ? text_format("driver %s", driver->version) : "the driver";
+}
+
+const struct driver *driver_in_use(const struct trace *trace)
+{
+    return trace->driver && optional_is(trace->driver->init_result, RESULT_SUCCESS) ? trace->driver
+                                                                                    : NULL;
+}
+
+const struct load *driver_load(const struct trace *trace, const struct driver *driver)
+{
+    const struct load *found = NULL;
+    list_each (load, &trace->loads)
+        if (!load->failed && load->path && text_equal(load->path, driver->path) &&
+            (!found || load->process == driver->process))
+            found = load;
+    return found;
+}
+
+static const char *how_it_won(const struct load *load)
+{
+    const char *folder = text_or(path_parent(load->opened), "its folder");
+    switch (load->found_by) {
+    case FOUND_BY_LD_LIBRARY_PATH:
+        return text_format("%s is on LD_LIBRARY_PATH.", folder);
+    case FOUND_BY_LD_PRELOAD:
+        return "It is in LD_PRELOAD.";
+    case FOUND_BY_RPATH:
+    case FOUND_BY_RUNPATH:
+        return text_format("%s was linked with %s in its %s.", text_or(load->tag_owner, "A file"),
+                           folder, load->found_by == FOUND_BY_RPATH ? "RPATH" : "RUNPATH");
+    case FOUND_BY_LD_SO_CACHE:
+        return text_format("ld.so.cache lists it: a file in /etc/ld.so.conf.d may name %s.",
+                           folder);
+    case FOUND_BY_PATH:
+        return text_format(
+            "%s opened it by its path.",
+            text_or(load->python_caller, text_or(load->requested_by, "The program")));
+    default:
+        return NULL;
+    }
+}
+
+bool fix_prefer_better_driver(const struct trace *trace, struct finding *finding,
+                              const struct driver *driver)
+{
+    const struct load *load = driver_load(trace, driver);
+    if (driver->better_copy)
+        finding_because(finding, "The right one is %s.", driver->better_copy);
+    if (!load)
+        return false;
+    finding->how = how_it_won(load);
+    if (!load->own_copy || !load->own_copy->resolves)
+        return false;
+    fix_by_replay(finding, load->own_copy);
+    return true;
+}
+
+const char *gpu_label(const struct trace *trace, const char *arch)
+{
+    list_each (gpu, &trace->gpus)
+        if (gpu->name && arch && text_equal(gpu->arch, arch))
+            return text_format("%s (%s)", gpu->name, arch);
+    return text_or(arch, "this GPU");
+}
+
+const struct framework *cuda_torch(const struct trace *trace)
+{
+    list_each (framework, &trace->frameworks)
+        if (framework->imported && framework->built_for_cuda &&
+            text_equal(framework->name, "torch"))
+            return framework;
+    return NULL;
+}

@@ -1,0 +1,41 @@
+/* What the rules about the driver and GPU code have in common. */
+#pragma once
+
+#include "rules/driver/driver.h"
+
+/* How the runtimes and frameworks say that they got no GPU, for text_matches_any. */
+#define NO_GPU_MESSAGES                                                                          \
+    "*NVIDIA?driver* *CUDA?driver* *libcuda.so* *InsufficientDriver* *CUDA-capable?device* "     \
+    "*No?CUDA?GPUs* *NoDevice* *NO_DEVICE* *cuInit* *cudaGetDeviceCount* *StubLibrary* "         \
+    "*STUB_LIBRARY* *CUDA?unknown?error* *is_available()?is?False* *initialize?backend?'cuda'* " \
+    "*platforms?that?are?instances?of?gpu* *DriverMismatch* *DRIVER_MISMATCH*"
+
+/* The uncaught exception whose message matches one of `patterns`, or NULL. */
+const struct python_exception *exception_matching(const struct trace *trace, const char *patterns);
+
+/* False for NVIDIA's math libraries, which look for the driver as soon as they are loaded. */
+bool caller_wants_gpu(const char *path);
+/* The program itself turned to this driver. */
+bool driver_was_wanted(const struct driver *driver);
+
+/* For a fault that leaves a program without a GPU: an error when that did harm, else `mild`. */
+enum severity no_gpu_severity(const struct trace *trace, bool was_wanted, enum severity mild);
+/* Ties a finding to that symptom, and says what the user saw of it. */
+void finding_costs_gpu(const struct trace *trace, struct finding *finding);
+
+/* "driver 575.57.08", or "the driver" when its version is unknown. */
+const char *driver_label(const struct driver *driver);
+/* The driver that loaded GPU code, or NULL. */
+const struct driver *driver_in_use(const struct trace *trace);
+/* The load that brought the driver in, or NULL. */
+const struct load *driver_load(const struct trace *trace, const struct driver *driver);
+
+/* Says how this copy of the driver won, and how to let its better copy win. False when no command
+ * is known to do that. */
+bool fix_prefer_better_driver(const struct trace *trace, struct finding *finding,
+                              const struct driver *driver);
+
+/* "NVIDIA H100 (sm_90)", or the bare architecture. */
+const char *gpu_label(const struct trace *trace, const char *arch);
+/* The imported CUDA build of torch, or NULL. */
+const struct framework *cuda_torch(const struct trace *trace);

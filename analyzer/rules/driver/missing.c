@@ -1,0 +1,214 @@
+/* libcuda does not load. */
+#include "base/escape.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "blame/outcome.h"
+#include "fix/fix.h"
+#include "knowledge/components.h"
+#include "rules/driver/context.h"
+#include "rules/library/failure.h"
+
+#define DRIVER_SONAME "libcuda.so.1"
+#define DRIVER_LINK_NAME "libcuda.so"
+
+static bool names_driver(const char *name)
+{
+    return text_equal(library_component(name), DRIVER_COMPONENT);
+}
+
+/* Asked for by name, or needed by what was asked for. A damaged copy is another rule's. */
+static bool lacks_driver(const struct load *load)
+{
+    if (!load->failed)
+        return false;
+    if (load->diagnosis)
+        list_each (missing, &load->diagnosis->missing_libraries)
+            if (names_driver(missing->name))
+                return true;
+    return !load->path && names_driver(load->name);
+}
+
+static bool process_has_driver(const struct trace *trace, const struct map *with_driver, int id)
+{
+    for (const struct process *process = trace_process(trace, id); process;
+         process = process->forked && process->parent < process->id
+                       ? trace_process(trace, process->parent)
+                       : NULL)
+        if (map_has(with_driver, text_format("%d", process->id)))
+            return true;
+    return false;
+}
+
+/* The failures in processes that never got a driver, or else those in processes that did. */
+static load_list failures(const struct trace *trace, bool got_driver)
+{
+    struct map with_driver = {0};
+    list_each (load, &trace->loads)
+        if (!load->failed && trace_driver(trace, load->path))
+            map_add(&with_driver, text_format("%d", load->process));
+    load_list loads = {0};
+    list_each (load, &trace->loads)
+        if (lacks_driver(load) &&
+            process_has_driver(trace, &with_driver, load->process) == got_driver)
+            list_push(&loads, load);
+    return loads;
+}
+
+/* The program, or a library that it could not do without, is linked to the driver. */
+static bool stopped_program(const struct trace *trace, const struct load *load)
+{
+    return load->diagnosis && (load->diagnosis->stage == STAGE_STARTUP ||
+                               (load->path && load_impact(trace, load) == IMPACT_FATAL));
+}
+
+static void advise_on_machine(const struct trace *trace, struct finding *finding)
+{
+    const struct gpu_host *host = trace->gpu_host;
+    if (host && host->wsl)
+        finding->advice = "Install NVIDIA's driver in Windows, not inside WSL, then run "
+                          "`wsl --shutdown`. It appears in " WSL_FOLDER "/lib.";
+    else if (host && host->container)
+        finding->advice = "Start the container with GPUs, on a machine that has some: `docker run "
+                          "--gpus all`, `apptainer run --nv`, or an nvidia.com/gpu limit.";
+    else if (host && host->kernel_version)
+        finding->advice = text_format("Kernel module %s is loaded, so have the driver's libraries "
+                                      "of that same version installed, then `ldconfig` run.",
+                                      host->kernel_version);
+    else if (outcome_has_gpu(trace))
+        finding->advice = "This machine has an NVIDIA GPU. Have NVIDIA's driver installed, and "
+                          "reboot.";
+    else
+        finding->advice = "Run on a machine with a GPU. On a cluster, leave the login node: "
+                          "`srun --gpus=1 ...`.";
+}
+
+/* A copy that a driver's installer put in place, and that the search did not reach. */
+static bool fix_installed_copy(const struct trace *trace, struct finding *finding)
+{
+    const char *copy = trace->gpu_host ? list_first(&trace->gpu_host->installed_copies) : NULL;
+    if (!copy)
+        return false;
+    finding_because(finding, "A driver is installed at %s, where the search did not look.", copy);
+    string_list folders = {0};
+    list_push(&folders, path_parent(copy));
+    fix_prepend_to_path(finding, "LD_LIBRARY_PATH", &folders);
+    finding->advice = "For good, have root add that folder to ld.so.conf and run `ldconfig`.";
+    return true;
+}
+
+static void report_link_name(const struct trace *trace, finding_list *findings,
+                             const load_list *loads, enum severity severity, const char *driver)
+{
+    struct finding *finding = finding_add(findings, FINDING_DRIVER_MISSING, severity,
+                                          "The program asks for " DRIVER_LINK_NAME
+                                          ", and the driver is here only as " DRIVER_SONAME ".");
+    finding_because(finding,
+                    "The short name is a link for developers, which containers and some driver "
+                    "packages leave out. The driver itself is %s.",
+                    driver);
+    const char *folder = "\"$HOME\"/.local/lib/nvidia-driver-link";
+    fix_command(finding, "mkdir -p %s", folder);
+    fix_command(finding, "ln -sf %s %s/" DRIVER_LINK_NAME, escape_for_shell(driver), folder);
+    fix_command(finding, "export LD_LIBRARY_PATH=%s\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"",
+                folder);
+    finding_costs_gpu(trace, finding);
+    list_each (load, loads)
+        finding_cite(finding, load);
+}
+
+static void report_missing(const struct trace *trace, finding_list *findings,
+                           const load_list *loads, enum severity severity)
+{
+    bool has_gpu = outcome_has_gpu(trace);
+    struct finding *finding =
+        severity == SEVERITY_NOTE
+            ? finding_add(findings, FINDING_DRIVER_MISSING, severity,
+                          "No NVIDIA driver (" DRIVER_SONAME ") was found, so no GPU was used.")
+            : finding_add(findings, FINDING_DRIVER_MISSING, severity,
+                          "No NVIDIA driver was found: " DRIVER_SONAME " does not load%s.",
+                          has_gpu ? "" : ", and no GPU is in sight");
+    const struct load *last = list_last(loads);
+    finding_because(
+        finding,
+        "%s asked for %s, which comes with the driver and not with CUDA or a "
+        "framework.",
+        text_or(path_name(text_or(last->python_caller, last->requested_by)), "The program"),
+        DRIVER_SONAME);
+    finding_costs_gpu(trace, finding);
+    if (severity == SEVERITY_NOTE)
+        return;
+    finding_because(finding, "The runtime words this as \"driver version is insufficient\" (35), "
+                             "but there is no driver at all.");
+    if (!fix_installed_copy(trace, finding))
+        advise_on_machine(trace, finding);
+    finding->innocent = "the CUDA version of the runtime, nvcc and CUDA_HOME";
+    list_each (load, loads)
+        finding_cite(finding, load);
+}
+
+/* The real driver, when all that failed is the unversioned name. */
+static const char *driver_behind_link_name(const struct trace *trace, const load_list *loads)
+{
+    list_each (load, loads)
+        if (!text_equal(load->name, DRIVER_LINK_NAME))
+            return NULL;
+    if (trace->driver && trace->driver->kind != DRIVER_STUB)
+        return trace->driver->path;
+    list_each (load, loads)
+        if (load->diagnosis)
+            list_each (missing, &load->diagnosis->missing_libraries)
+                list_each (copy, &missing->other_versions)
+                    if (!text_contains(copy, "/stubs/"))
+                        return copy;
+    return trace->gpu_host ? list_first(&trace->gpu_host->installed_copies) : NULL;
+}
+
+/* libnvidia-ml and the like. Frameworks probe for them, so only a plain failure counts. */
+static void report_missing_parts(const struct trace *trace, finding_list *findings)
+{
+    failure_list fatal = failures_with(trace, FAULT_DRIVER, IMPACT_UNCLEAR);
+    list_each (failure, &fatal) {
+        const struct missing_library *part = list_first(&failure->diagnosis->missing_libraries);
+        if (!part || !library_is_of_driver(part->name) || names_driver(part->name))
+            continue;
+        bool is_named = outcome_exception_with(trace, part->name) ||
+                        (text_starts_with(part->name, "libnvidia-ml") &&
+                         outcome_exception_with(trace, "NVML Shared Library"));
+        if (!is_named && !stopped_program(trace, failure->load))
+            continue;
+        struct finding *finding =
+            finding_add(findings, FINDING_DRIVER_MISSING, SEVERITY_ERROR,
+                        "%s, which is part of the NVIDIA driver, was not found.", part->name);
+        finding_because(finding, "%s asked for it.", text_or(part->needed_by, "The program"));
+        failure_attach(trace, finding, failure);
+        finding_concerns(finding, SUBJECT_NO_GPU);
+        if (trace->driver)
+            finding->advice = "Have the rest of the driver installed. A container gets each part "
+                              "by a capability: NVIDIA_DRIVER_CAPABILITIES=all.";
+        else
+            advise_on_machine(trace, finding);
+    }
+}
+
+void rule_driver_missing(const struct trace *trace, finding_list *findings)
+{
+    report_missing_parts(trace, findings);
+    load_list loads = failures(trace, false);
+    /* With the driver loaded, a miss is only a program trying its names in turn. */
+    if (!loads.count && exception_matching(trace, "*libcuda.so:*"))
+        loads = failures(trace, true);
+    if (!loads.count)
+        return;
+    bool was_wanted = false, was_fatal = false;
+    list_each (load, &loads) {
+        was_wanted |= caller_wants_gpu(load->requested_by);
+        was_fatal |= stopped_program(trace, load);
+    }
+    enum severity severity =
+        was_fatal ? SEVERITY_ERROR : no_gpu_severity(trace, was_wanted, SEVERITY_NOTE);
+    const char *driver = driver_behind_link_name(trace, &loads);
+    if (driver)
+        report_link_name(trace, findings, &loads, severity, driver);
+    else
+        report_missing(trace, findings, &loads, severity);
+}

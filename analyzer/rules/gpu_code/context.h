@@ -1,0 +1,30 @@
+/* What the rules about GPU code have in common. */
+#pragma once
+
+#include "rules/driver/context.h"
+
+/* Its owner, for a sentence. */
+const char *module_owner_name(const struct trace *trace, const struct gpu_module *module);
+
+/* An error, unless the program went on to success and other code of that owner did load. */
+enum severity module_failure_severity(const struct trace *trace, const struct gpu_module *module,
+                                      const char *messages);
+/* Says what the user and the driver made of it, and ties the finding to that symptom. */
+void finding_cites_module(const struct trace *trace, struct finding *finding,
+                          const struct gpu_module *module, const char *messages);
+
+/* Whether SASS among its images would have run, had the driver been allowed to take it. */
+bool module_has_suitable_sass(const struct gpu_module *module);
+/* The variable that makes the driver ignore SASS, when one is on. */
+const char *forced_jit_switch(const struct trace *trace);
+/* Unsets a variable, or says so in words where the program set it. */
+void fix_switch_off(const struct trace *trace, struct finding *finding, const char *variable);
+
+/* How to get SASS for the module's GPU, which depends on who built its owner. */
+void fix_native_code(const struct trace *trace, struct finding *finding,
+                     const struct gpu_module *module);
+
+/* The compiler's entry for a path, or NULL. */
+const struct gpu_compiler *compiler_at(const struct trace *trace, const char *path);
+/* "nvrtc 12.4.127". */
+const char *compiler_label(const struct gpu_compiler *compiler);

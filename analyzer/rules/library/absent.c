@@ -1,0 +1,196 @@
+/* A library that the search did not find: it is elsewhere on the disk, or nowhere. */
+#include "base/map.h"
+#include "base/path.h"
+#include "base/pool.h"
+#include "base/text.h"
+#include "knowledge/components.h"
+#include "rules/library/failure.h"
+#include "rules/library/packages.h"
+#include "rules/library/supply.h"
+#include "rules/library/words.h"
+#include "rules/table.h"
+
+enum {
+    NAMES_SHOWN = 6
+};
+
+/* The libraries that one package lacks, over all its requests. */
+struct shortage {
+    bool is_off_path;
+    enum severity severity;
+    failure_list failures;
+    missing_library_list libraries;
+    struct map stems;
+};
+typedef LIST(struct shortage) shortage_list;
+
+/* A copy in another installation does not excuse a declared dependency that is not installed. */
+static bool is_within_reach(const struct trace *trace, const struct missing_library *library)
+{
+    const struct file *copy = trace_file(trace, list_first(&library->copies));
+    struct declared_need need = declared_need_for_library(trace, library->needed_by, library->name);
+    return copy && (!need.declarer || text_equal(copy->environment, need.declarer->environment));
+}
+
+static bool is_off_path(const struct trace *trace, const struct failure *failure)
+{
+    list_each (library, &failure->diagnosis->missing_libraries)
+        if (!library_is_of_driver(library->name) && !is_within_reach(trace, library))
+            return false;
+    return true;
+}
+
+/* A program may try several names for one library. */
+static void add_library(struct shortage *shortage, struct missing_library *library)
+{
+    if (map_add(&shortage->stems, text_or(library_stem(library->name), library->name)))
+        list_push(&shortage->libraries, library);
+}
+
+static void add_failure(const struct trace *trace, struct shortage *shortage,
+                        struct failure *failure)
+{
+    enum severity severity =
+        failure->impact == IMPACT_UNCLEAR ? SEVERITY_NOTE : failure_severity(trace, failure);
+    shortage->severity = severity > shortage->severity ? severity : shortage->severity;
+    list_push(&shortage->failures, failure);
+    list_each (library, &failure->diagnosis->missing_libraries)
+        if (!library_is_of_driver(library->name) &&
+            (shortage->is_off_path || !is_within_reach(trace, library)))
+            add_library(shortage, library);
+}
+
+static shortage_list gather_shortages(const struct trace *trace)
+{
+    shortage_list shortages = {0};
+    struct map by_key = {0};
+    failure_list failures = failures_with(trace, FAULT_ABSENT, IMPACT_UNCLEAR);
+    list_each (failure, &failures) {
+        /* Having looked for CUDA in vain is worth a note on any machine. */
+        if (failure->impact == IMPACT_UNCLEAR && !load_seeks_cuda(trace, failure->load))
+            continue;
+        bool off_path = is_off_path(trace, failure);
+        const char *asker = text_or(failure->load->path, failure->load->requested_by);
+        const char *key = text_format("%d %d %s", off_path, failure->impact == IMPACT_UNCLEAR,
+                                      words_owner(trace, asker));
+        struct shortage *shortage = map_get(&by_key, key);
+        if (!shortage) {
+            shortage = NEW(struct shortage);
+            shortage->is_off_path = off_path;
+            list_push(&shortages, shortage);
+            map_put(&by_key, key, shortage);
+        }
+        add_failure(trace, shortage, failure);
+    }
+    return shortages;
+}
+
+static const char *shortage_subject(const struct shortage *shortage)
+{
+    const char *first = shortage->libraries.items[0]->name;
+    size_t more = shortage->libraries.count - 1;
+    if (more == 1)
+        return text_format("%s and %s are", first, shortage->libraries.items[1]->name);
+    return more ? text_format("%s and %zu more libraries are", first, more)
+                : text_format("%s is", first);
+}
+
+/* ctypes asks for whoever called it. */
+static const char *asker_of(const struct trace *trace, const struct shortage *shortage)
+{
+    const struct load *load = shortage->failures.items[0]->load;
+    const char *needer = shortage->libraries.items[0]->needed_by;
+    return words_file(trace, load->python_caller && !load->path ? load->python_caller : needer);
+}
+
+static void list_libraries(const struct trace *trace, struct finding *finding,
+                           const struct shortage *shortage)
+{
+    list_each (library, &shortage->libraries) {
+        const char *copy = shortage->is_off_path ? list_first(&library->copies) : NULL;
+        const char *other = list_first(&library->other_versions);
+        const char *remark = "no copy was found";
+        if (copy)
+            remark = text_format("in %s", path_parent(copy));
+        else if (library->blocked)
+            remark = text_format("%s is a broken link, or cannot be read", library->blocked);
+        else if (library->copies.count)
+            remark = text_format("only outside this environment, in %s",
+                                 path_parent(library->copies.items[0]));
+        else if (other)
+            remark = text_format("only %s, in %s", words_file(trace, other), path_parent(other));
+        if (library_index < NAMES_SHOWN)
+            finding_because(finding, "  %s: %s", library->name, remark);
+        else
+            finding_evidence(finding, "%s: %s", library->name, remark);
+        finding_concerns(finding, library_stem(library->name));
+    }
+}
+
+static void fix_off_path(const struct trace *trace, struct finding *finding,
+                         const struct shortage *shortage)
+{
+    struct replay combined = {.change = CHANGE_ADD_LIBRARY_PATH};
+    list_each (failure, &shortage->failures) {
+        const struct replay *replay = list_first(&failure->diagnosis->replays);
+        if (replay)
+            list_each (entry, &replay->entries)
+                strings_push_unique(&combined.entries, entry);
+    }
+    if (text_equal(library_framework(shortage->libraries.items[0]->name), "torch") &&
+        trace->pythons.count)
+        finding->advice = "Import torch before this extension: that loads its libraries.";
+    else if (combined.entries.count)
+        fix_by_replay(finding, &combined);
+    else
+        finding->advice = "Putting that folder on LD_LIBRARY_PATH was tried in a replay of the "
+                          "search, and is not enough: install the library where its user looks.";
+}
+
+static struct finding *report_off_path(const struct trace *trace, finding_list *findings,
+                                       const struct shortage *shortage)
+{
+    const char *copy = list_first(&shortage->libraries.items[0]->copies);
+    const struct package *owner = trace_owner(trace, copy);
+    struct finding *finding =
+        finding_add(findings, FINDING_LIBRARY_OFF_PATH, shortage->severity,
+                    "%s installed, but not where the loader looks.", shortage_subject(shortage));
+    finding_because(finding,
+                    "%s asks by name, and no searched folder has it:", asker_of(trace, shortage));
+    list_libraries(trace, finding, shortage);
+    if (owner && (owner->installer == INSTALLER_PIP || owner->installer == INSTALLER_UV))
+        finding->how = text_format("It came with %s. A wheel's folder is on no search path.",
+                                   words_package(owner));
+    else if (owner)
+        finding->how = text_format("It came with %s.", words_package(owner));
+    fix_off_path(trace, finding, shortage);
+    if (text_equal(library_framework(shortage->failures.items[0]->load->name), "onnxruntime"))
+        finding_evidence(
+            finding, "From 1.21, onnxruntime.preload_dlls() loads the wheels' libraries instead");
+    if (library_component(copy) && finding->fix_commands.count)
+        finding->innocent = "a missing system CUDA or cuDNN; nothing needs installing";
+    return finding;
+}
+
+static struct finding *report_missing(const struct trace *trace, finding_list *findings,
+                                      const struct shortage *shortage)
+{
+    struct finding *finding = finding_add(findings, FINDING_LIBRARY_MISSING, shortage->severity,
+                                          "%s missing.", shortage_subject(shortage));
+    finding_because(finding, "%s %s:", asker_of(trace, shortage),
+                    shortage->severity == SEVERITY_NOTE ? "would need this to use a GPU" : "needs");
+    list_libraries(trace, finding, shortage);
+    supply_libraries(trace, finding, &shortage->libraries);
+    return finding;
+}
+
+void rule_library_absent(const struct trace *trace, finding_list *findings)
+{
+    shortage_list shortages = gather_shortages(trace);
+    list_each (shortage, &shortages) {
+        struct finding *finding = shortage->is_off_path ? report_off_path(trace, findings, shortage)
+                                                        : report_missing(trace, findings, shortage);
+        list_each (failure, &shortage->failures)
+            failure_attach(trace, finding, failure);
+    }
+}

@@ -1,0 +1,135 @@
+#include "rules/library/exception.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "blame/impact.h"
+#include "knowledge/components.h"
+
+/* An exception with none of these does not say that a package failed to load its native part. */
+static const char words_of_loading[] = "ImportError* *operator*exist* *[Ee]xtension* *C++* "
+                                       "*[!a-z]load[!_]* *_OpNamespace* *[.']_C* *librar*";
+
+/* The names of what was asked for, and of what was missing or wanting in it. */
+static string_list names_involved(const struct load *load)
+{
+    string_list names = {0};
+    list_push(&names, path_name(load->name));
+    list_each (library, &load->diagnosis->missing_libraries)
+        list_push(&names, path_name(library->name));
+    list_each (damaged, &load->diagnosis->damaged_files)
+        list_push(&names, path_name(damaged->path));
+    list_each (provider, &load->diagnosis->providers)
+        list_push(&names, provider->name);
+    return names;
+}
+
+/* "libfoo.so" is not quoted by a message about libfoo.so.1 or xlibfoo.so. */
+static bool quotes_name(const char *message, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = message; at && length && (at = strstr(at, name)); at++)
+        if ((at == message || strchr(" \n\t/'\"(`", at[-1])) &&
+            !(at[length] == '.' && at[length + 1] >= '0' && at[length + 1] <= '9'))
+            return true;
+    return false;
+}
+
+static bool is_quoted(const struct python_exception *exception, const struct load *load)
+{
+    if (load->error && text_contains(exception->message, load->error))
+        return true;
+    const struct missing_symbol *symbol = list_first(&load->diagnosis->missing_symbols);
+    if (symbol && text_contains(exception->message, text_format("symbol: %s", symbol->name)))
+        return true;
+    string_list names = names_involved(load);
+    list_each (name, &names)
+        if (!load->recovered && text_starts_with(name, "lib") &&
+            quotes_name(exception->message, name))
+            return true;
+    return false;
+}
+
+/* The package that a file in site-packages is imported with. */
+static const char *import_name_of(const char *path)
+{
+    const char *below = text_after(path, "-packages/");
+    return below ? text_slice(below, strcspn(below, "/.")) : NULL;
+}
+
+bool load_is_of_package(const struct load *load)
+{
+    return import_name_of(load->path) != NULL;
+}
+
+bool load_is_first_of_package(const struct process *process, const struct load *load)
+{
+    const char *package = import_name_of(load->path);
+    list_each (earlier, &process->loads)
+        if (text_equal(import_name_of(earlier->path), package))
+            return earlier == load;
+    return false;
+}
+
+static bool names_its_package(const struct process *process, const char *text,
+                              const struct load *load)
+{
+    const char *package = import_name_of(load->path), *name = path_name(load->path);
+    if (!package)
+        return false;
+    return text_contains(text, text_format("'%s'", text_slice(name, strcspn(name, ".")))) ||
+           (process && strcasestr(text, package) && load_is_first_of_package(process, load));
+}
+
+/* A framework often words a failed load its own way: "the cuSPARSE library was not found". */
+static bool is_alluded_to(const struct process *process, const struct python_exception *exception,
+                          const struct load *load)
+{
+    const char *text = text_format("%s: %s", exception->type, text_or(exception->message, ""));
+    const char *first_sentence = text_or(text_before(text, ". "), text);
+    const struct load_diagnosis *diagnosis = load->diagnosis;
+    bool speaks_of_loading = text_matches_any(first_sentence, words_of_loading);
+    if (speaks_of_loading && names_its_package(process, text, load))
+        return true;
+    if (!speaks_of_loading && !strcasestr(text, "not found") && !diagnosis->providers.count &&
+        !strcasestr(text, "NOT_INITIALIZED"))
+        return false;
+    string_list names = names_involved(load);
+    list_each (name, &names) {
+        const char *family = component_family(library_component(name));
+        if (family && !library_is_of_driver(name) && strcasestr(text, family))
+            return true;
+    }
+    return false;
+}
+
+static bool speaks_of(const struct process *process, const struct python_exception *exception,
+                      const struct load *load)
+{
+    return is_quoted(exception, load) ||
+           (!load->recovered && !load_is_optional(load) && is_alluded_to(process, exception, load));
+}
+
+const struct python_exception *load_exception(const struct trace *trace, const struct load *load)
+{
+    const struct process *process = trace_process(trace, load->process);
+    list_each (python, &trace->pythons) {
+        const struct python_exception *exception = python->exception;
+        if (!exception || exception->time_ns < load->time_ns)
+            continue;
+        /* A parent may report its worker's failure, and a forked worker its parent's. */
+        const struct process *other = trace_process(trace, python->process);
+        if (process && other && other != process && other->id != process->parent &&
+            other->parent != process->id)
+            continue;
+        if (speaks_of(process, exception, load))
+            return exception;
+        list_each (cause, &exception->causes) {
+            struct python_exception inner = {.type = cause->type, .message = cause->message};
+            if (speaks_of(process, &inner, load))
+                return exception;
+        }
+    }
+    return NULL;
+}

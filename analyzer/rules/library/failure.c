@@ -1,0 +1,204 @@
+#include "rules/library/failure.h"
+
+#include "base/path.h"
+#include "base/pool.h"
+#include "base/text.h"
+#include "blame/outcome.h"
+#include "knowledge/components.h"
+#include "rules/library/exception.h"
+#include "rules/library/words.h"
+
+bool version_is_of_system(const char *version)
+{
+    return text_matches_any(version, "GLIBC_* GLIBCXX_* CXXABI_* GCC_[0-9]*");
+}
+
+const struct provider *failure_provider(const struct failure *failure)
+{
+    const struct missing_version *version = list_first(&failure->diagnosis->missing_versions);
+    const struct missing_symbol *symbol = list_first(&failure->diagnosis->missing_symbols);
+    const char *path = version ? version->provider : symbol ? symbol->provider : NULL;
+    return diagnosis_provider(failure->diagnosis, path);
+}
+
+const char *failure_needer(const struct failure *failure)
+{
+    const struct missing_version *version = list_first(&failure->diagnosis->missing_versions);
+    const struct missing_symbol *symbol = list_first(&failure->diagnosis->missing_symbols);
+    return version ? version->needed_by : symbol ? symbol->needed_by : NULL;
+}
+
+/* The provider is the copy that the needer was installed with, so a better one is a stranger. */
+static bool is_at_home(const struct trace *trace, const struct provider *provider,
+                       const char *needer_path)
+{
+    const struct file *file = trace_file(trace, provider->path);
+    const struct file *needer = trace_file(trace, needer_path);
+    const struct file *better = trace_file(trace, provider->better_copy);
+    if (file && needer && better && needer->environment &&
+        text_equal(better->environment, needer->environment) && better->origin == needer->origin)
+        return false;
+    if (file && needer && file->environment && text_equal(file->environment, needer->environment))
+        return true;
+    return provider->tag_owner && text_equal(provider->requested_by, needer_path);
+}
+
+static bool is_shadowed(const struct trace *trace, const struct failure *failure)
+{
+    const struct replay *replay = list_first(&failure->diagnosis->replays);
+    if (replay && replay_drops(replay))
+        return true;
+    const struct provider *provider = failure_provider(failure);
+    return !failure->diagnosis->missing_libraries.count && provider && provider->better_copy &&
+           !is_at_home(trace, provider, failure_needer(failure));
+}
+
+/* A C++ function with another signature is as likely too new, and a framework's is its own affair.
+ */
+static bool is_too_old(const struct failure *failure)
+{
+    const struct provider *provider = failure_provider(failure);
+    const struct missing_symbol *symbol = list_first(&failure->diagnosis->missing_symbols);
+    if (!provider || library_framework(provider->name))
+        return false;
+    return failure->diagnosis->missing_versions.count || library_component(provider->name) ||
+           !(symbol->demangled && symbol->nearest);
+}
+
+static enum fault fault_of(const struct trace *trace, const struct failure *failure)
+{
+    const struct load_diagnosis *diagnosis = failure->diagnosis;
+    size_t absent = 0;
+    list_each (library, &diagnosis->missing_libraries) {
+        if (library->skipped && !library->copies.count)
+            return FAULT_DAMAGED;
+        absent += !library_is_of_driver(library->name) &&
+                  !text_starts_with(library->name, "libnvrtc-builtins");
+    }
+    if (diagnosis->damaged_files.count)
+        return FAULT_DAMAGED;
+    const struct missing_version *version = list_first(&diagnosis->missing_versions);
+    const struct provider *provider = failure_provider(failure);
+    if (!absent &&
+        (diagnosis->missing_libraries.count || (provider && library_is_of_driver(provider->name))))
+        return FAULT_DRIVER;
+    if (!absent && version && version_is_of_system(version->name))
+        return FAULT_SYSTEM_TOO_OLD;
+    if (is_shadowed(trace, failure))
+        return FAULT_SHADOWED;
+    if (absent)
+        return FAULT_ABSENT;
+    return is_too_old(failure) ? FAULT_TOO_OLD : FAULT_OTHER;
+}
+
+failure_list failures_with(const struct trace *trace, enum fault fault, enum impact least)
+{
+    failure_list failures = {0};
+    list_each (load, &trace->loads) {
+        struct failure failure = {.load = load, .diagnosis = load->diagnosis};
+        if (!load->diagnosis || fault_of(trace, &failure) != fault)
+            continue;
+        failure.impact = load_impact(trace, load);
+        if (failure.impact < least)
+            continue;
+        list_push(&failures, NEW(struct failure));
+        *failures.items[failures.count - 1] = failure;
+    }
+    return failures;
+}
+
+enum severity failure_severity(const struct trace *trace, const struct failure *failure)
+{
+    bool loses_gpu = failure->impact == IMPACT_DEGRADED &&
+                     failure->diagnosis->stage == STAGE_DLOPEN &&
+                     (outcome_has_gpu(trace) || outcome_may_be_for_gpu(trace));
+    return failure->impact == IMPACT_FATAL || loses_gpu ? SEVERITY_ERROR : SEVERITY_WARNING;
+}
+
+/* It is an error only because the run then failed, as if for want of a GPU. */
+static bool is_suspect(const struct trace *trace, const struct failure *failure)
+{
+    return failure->impact == IMPACT_DEGRADED && !outcome_has_gpu(trace) &&
+           failure_severity(trace, failure) == SEVERITY_ERROR;
+}
+
+static const char *symptom_of(const struct trace *trace, const struct failure *failure)
+{
+    const struct load_diagnosis *diagnosis = failure->diagnosis;
+    const struct python_exception *exception = load_exception(trace, failure->load);
+    if (exception)
+        return outcome_exception_text(exception);
+    if (failure->impact != IMPACT_FATAL)
+        return is_suspect(trace, failure) ? outcome_symptom(trace) : NULL;
+    if (failure->load->error || trace->run.exit_signal.known || diagnosis->stage == STAGE_DLOPEN)
+        return text_or(failure->load->error, outcome_symptom(trace));
+    if (!diagnosis->message || diagnosis->missing_versions.count)
+        return diagnosis->message;
+    return text_format("%s: %s",
+                       diagnosis->missing_symbols.count ? "symbol lookup error"
+                                                        : "error while loading shared libraries",
+                       diagnosis->message);
+}
+
+void failure_attach(const struct trace *trace, struct finding *finding,
+                    const struct failure *failure)
+{
+    const struct load *load = failure->load;
+    const struct process *process = trace_process(trace, load->process);
+    bool is_first = finding->cited_loads.count == 0;
+    load_list loads = load_failures_of(trace, load);
+    list_each (failed, &loads)
+        finding_cite(finding, failed);
+    if (is_first || failure->impact == IMPACT_FATAL)
+        finding->circumstantial = is_suspect(trace, failure);
+    if (!is_first)
+        return;
+    finding->saw = text_or(finding->saw, symptom_of(trace, failure));
+    if (load->error && !text_contains(finding->saw, load->error))
+        finding_evidence(finding, "The loader said: %s", load->error);
+    const char *program = process ? words_file(trace, process->executable) : "The program";
+    if (failure->diagnosis->stage == STAGE_CALL)
+        finding_because(finding, "That %s died calling it is inferred from exit status 127.",
+                        program);
+    else if (failure->diagnosis->stage == STAGE_STARTUP && failure->impact != IMPACT_FATAL)
+        finding_because(finding, "So %s could not start, though the run went on.", program);
+    else if (is_suspect(trace, failure))
+        finding_because(finding, "The program went on without it, and later failed.");
+    else if (failure->impact == IMPACT_DEGRADED)
+        finding_because(finding, "The program went on without it, perhaps on the CPU.");
+}
+
+static void show_symbol(struct finding *finding, const struct load_diagnosis *diagnosis)
+{
+    const struct missing_symbol *first = list_first(&diagnosis->missing_symbols);
+    int more = diagnosis->missing_symbol_count - 1;
+    finding_because(finding, "  needs     %s%s", text_or(first->demangled, first->name),
+                    more > 0 ? text_format(" and %d more", more) : "");
+    if (first->nearest)
+        finding_because(finding, "  you have  %s", first->nearest);
+    list_each (symbol, &diagnosis->missing_symbols)
+        finding_evidence(finding, "%s needs %s", path_name(symbol->needed_by), symbol->name);
+}
+
+void failure_show_need(const struct trace *trace, struct finding *finding,
+                       const struct failure *failure)
+{
+    const struct missing_version *version = list_first(&failure->diagnosis->missing_versions);
+    const struct provider *provider = failure_provider(failure);
+    const char *needer = failure_needer(failure);
+    if (!needer)
+        return;
+    if (provider)
+        finding_because(finding, "%s needs more than %s has:", words_file(trace, needer),
+                        provider->path);
+    else
+        finding_because(finding,
+                        "None of the libraries of %s has this:", words_file(trace, needer));
+    if (!version) {
+        show_symbol(finding, failure->diagnosis);
+        return;
+    }
+    finding_because(finding, "  needs     version %s", version->name);
+    if (version->newest)
+        finding_because(finding, "  you have  version %s", version->newest);
+}

@@ -1,0 +1,45 @@
+/* A CUDA library loaded, and lacks a function that the program then looked up with ctypes. */
+#include "base/path.h"
+#include "base/text.h"
+#include "blame/impact.h"
+#include "blame/outcome.h"
+#include "rules/library/packages.h"
+#include "rules/library/words.h"
+#include "rules/table.h"
+
+/* Between the library and the symbol, in dlsym's error. */
+#define LOOKUP_ERROR ": undefined symbol: "
+
+/* The loader names a library as it was opened. */
+static const struct file *file_opened_as(const struct trace *trace, const char *opened)
+{
+    list_each (load, &trace->loads)
+        if (!load->failed && load->opened &&
+            text_equal(path_normalize(load->opened), path_normalize(opened)))
+            return trace_file(trace, load->path);
+    return NULL;
+}
+
+void rule_library_lookup_failed(const struct trace *trace, finding_list *findings)
+{
+    const struct python_exception *exception = outcome_exception(trace);
+    if (!exception || !text_equal(exception->type, "AttributeError"))
+        return;
+    const struct file *file = file_opened_as(trace, text_before(exception->message, LOOKUP_ERROR));
+    if (!file || !file->component)
+        return;
+    bool is_driver = library_is_of_driver(file->path);
+    struct finding *finding =
+        finding_add(findings, is_driver ? FINDING_DRIVER_TOO_OLD : FINDING_LIBRARY_TOO_OLD,
+                    SEVERITY_ERROR, "%s lacks %s, which the program calls.",
+                    words_library(trace, file->path), text_after(exception->message, LOOKUP_ERROR));
+    finding->saw = outcome_exception_text(exception);
+    finding_concerns(finding, file->path);
+    finding_because(finding, "The copy that loaded is %s.", file->path);
+    struct declared_need need = declared_need_above(trace, trace_package(trace, file->package));
+    if (need.declarer && fix_declared_need(trace, finding, need))
+        return;
+    finding->advice =
+        text_format("Use a release of %s that has it, which is most often a newer one.",
+                    is_driver ? "the driver" : words_owner(trace, file->path));
+}

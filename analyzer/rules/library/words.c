@@ -1,0 +1,114 @@
+#include "rules/library/words.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "blame/outcome.h"
+#include "fix/fix.h"
+#include "knowledge/components.h"
+
+const char *words_file(const struct trace *trace, const char *path)
+{
+    const struct file *file = trace_file(trace, path);
+    const char *name = path_name(path);
+    if (!text_starts_with(name, "lib"))
+        return text_or(text_after(path, "-packages/"), text_or(name, "the program"));
+    return file && text_starts_with(name, file->soname) ? file->soname : name;
+}
+
+const char *words_library(const struct trace *trace, const char *path)
+{
+    const struct file *file = trace_file(trace, path);
+    if (file && file->component && file->version)
+        return text_format("%s %s", component_title(file->component), file->version);
+    return words_file(trace, path);
+}
+
+const char *words_package(const struct package *package)
+{
+    static const char *const owners[] = {
+        [INSTALLER_UNKNOWN] = "",           [INSTALLER_CONDA] = "conda's ",
+        [INSTALLER_PIP] = "pip's ",         [INSTALLER_UV] = "uv's ",
+        [INSTALLER_DPKG] = "the system's ", [INSTALLER_RPM] = "the system's ",
+        [INSTALLER_TOOLKIT] = "",
+    };
+    return text_trim(text_format("%s%s %s", owners[package->installer], package->name,
+                                 text_or(package->version, "")));
+}
+
+const char *words_owner(const struct trace *trace, const char *path)
+{
+    const struct package *package = trace_owner(trace, path);
+    return package ? words_package(package) : words_file(trace, path);
+}
+
+const char *words_source(const struct trace *trace, enum found_by rule, const char *tag_owner)
+{
+    static const char *const sources[] = {
+        [FOUND_BY_UNKNOWN] = "a search that was not seen",
+        [FOUND_BY_RPATH] = "an RPATH",
+        [FOUND_BY_LD_LIBRARY_PATH] = "LD_LIBRARY_PATH",
+        [FOUND_BY_RUNPATH] = "a RUNPATH",
+        [FOUND_BY_LD_SO_CACHE] = "ld.so.cache",
+        [FOUND_BY_DEFAULT_PATH] = "the loader's default folders",
+        [FOUND_BY_PATH] = "its full path",
+        [FOUND_BY_LD_PRELOAD] = "LD_PRELOAD",
+    };
+    if (!tag_owner)
+        return sources[rule];
+    return text_format("the %s of %s", rule == FOUND_BY_RPATH ? "RPATH" : "RUNPATH",
+                       words_file(trace, tag_owner));
+}
+
+void fix_by_replay(struct finding *finding, const struct replay *replay)
+{
+    const char *variable = replay_variable(replay);
+    if (!replay_drops(replay)) {
+        fix_prepend_to_path(finding, variable, &replay->entries);
+        finding->advice =
+            text_format("Set %s before the program starts; os.environ is too late.", variable);
+        return;
+    }
+    if (replay->value)
+        fix_export(finding, variable, replay->value);
+    else
+        fix_unset(finding, variable);
+    const char *entries = text_join(&replay->entries, " and ");
+    if (!replay->set_in) {
+        finding->advice = text_format("Take %s out of %s, here and where it is set: a job script, "
+                                      "a module, or the container's image.",
+                                      entries, variable);
+        return;
+    }
+    finding->how = text_format("Line %d of %s puts %s in %s.", replay->set_at_line, replay->set_in,
+                               entries, variable);
+    finding->advice =
+        text_format("Take that entry out of %s, and in this shell run:", path_name(replay->set_in));
+}
+
+int files_compare_versions(const struct file *left, const struct file *right)
+{
+    if (!left || !right)
+        return 0;
+    int parts = 0;
+    while (version_part(left->version, parts) >= 0 && version_part(right->version, parts) >= 0)
+        parts++;
+    return parts ? version_compare(version_truncate(left->version, parts),
+                                   version_truncate(right->version, parts))
+                 : 0;
+}
+
+/* Native code leaves no exception to go by. Python without one has crashed, or chosen to exit. */
+enum severity severity_for_library(const struct trace *trace, const struct file *file)
+{
+    const char *clue = text_or(component_family(file->component), words_file(trace, file->path));
+    bool is_blamed =
+        outcome_exception_with(trace, clue) || (outcome_failed(trace) && !trace->pythons.count);
+    return is_blamed ? SEVERITY_ERROR : SEVERITY_WARNING;
+}
+
+void finding_add_symptom(const struct trace *trace, struct finding *finding)
+{
+    if (finding->severity == SEVERITY_ERROR)
+        finding->saw = text_or(finding->saw, outcome_symptom(trace));
+}
