@@ -1,6 +1,6 @@
 # The shared object that runs inside the traced process. It links with nothing, not even libc.
 PRELOAD := $(BUILD)/lib/cudatrace/cudatrace-preload.so
-PRELOAD_SOURCES := $(sort $(wildcard preload/*.c preload/*.S))
+PRELOAD_SOURCES := $(sort $(wildcard preload/*/*.c preload/*/*.S))
 PRELOAD_OBJECTS := $(PRELOAD_SOURCES:%=$(BUILD)/obj/%.o)
 PRELOAD_MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 

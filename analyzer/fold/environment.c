@@ -10,7 +10,8 @@
 #include "preload/record.h"
 #include "preload/variables.h"
 
-/* Enough for jemalloc, and little enough for the smallest thread: see preload/static_tls.h. */
+/* Enough for jemalloc, and little enough for the smallest thread: see preload/loader/static_tls.h.
+ */
 #define STATIC_TLS_SETTING STATIC_TLS_TUNABLE "=4096"
 /* AddressSanitizer otherwise refuses to start behind a preload. */
 #define LINK_ORDER_SETTING "verify_asan_link_order=0"
