@@ -1,10 +1,8 @@
 #include "preload/loader/audit.h"
 
-#include "preload/driver/driver.h"
 #include "preload/loader/attempts.h"
 #include "preload/loader/objects.h"
 #include "preload/loader/scan.h"
-#include "preload/loader/slots.h"
 #include "preload/loader/static_tls.h"
 #include "preload/loader/twin.h"
 #include "preload/python/python.h"
@@ -14,7 +12,7 @@ enum {
     AUDIT_VERSION = 2
 };
 
-/* Every call here but la_symbind64 comes under the loader's lock. */
+/* Every callback here comes under the loader's lock. */
 static bool trusted;
 static bool working;
 static bool started;
@@ -25,6 +23,16 @@ static _Atomic int closing;
 void audit_count_closing(int change)
 {
     closing += change;
+}
+
+bool audit_is_working(void)
+{
+    return working;
+}
+
+bool audit_runs_alone(void)
+{
+    return started && !has_twin;
 }
 
 /* Cookies are link maps, as the loader presets them: some are never passed to la_objopen. */
@@ -133,21 +141,4 @@ EXPORTED unsigned la_objclose(uintptr_t *cookie)
     else
         object->loaded = false;
     return 0;
-}
-
-EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from_cookie,
-                                uintptr_t *to_cookie, unsigned *flags, const char *name)
-{
-    (void)index;
-    (void)from_cookie;
-    (void)to_cookie;
-    void *real = (void *)symbol->st_value;
-    if (!working || !real)
-        return symbol->st_value;
-    if (!(*flags & LA_SYMB_DLSYM))
-        return (uintptr_t)slots_replacement(name, real);
-    /* With no twin there is no __gmon_start__, and dlsym is the next time that the lock is held. */
-    if (!has_twin && started)
-        scan_locked();
-    return (uintptr_t)(driver_is_hooked_name(name) ? slots_driver_replacement(name, real) : real);
 }
