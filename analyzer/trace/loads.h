@@ -37,6 +37,10 @@ struct load {
      * loaded already, or the process may have been killed meanwhile. */
     bool failure_inferred;
     bool recovered; /* it failed, but the process got that library anyway */
+    /* The process died of a signal with this dlopen still open, as in an initializer. Set on
+     * each load that the dlopen brought in. */
+    bool unfinished;
+    bool initializing; /* of those, the one whose initializers were running, where known */
     bool unloaded;
     int64_t unloaded_ns;
 

@@ -48,7 +48,10 @@ DEFINE_SCHEMA(process,
     LIST_FIELD(process, environment, variable_schema),
     FIELD(process, rank),
     FIELD(process, started_ns),
-    FIELD(process, never_started));
+    FIELD(process, never_started),
+    FIELD(process, exit_code),
+    FIELD(process, exit_signal),
+    FIELD(process, ended_ns));
 
 DEFINE_ENUM_NAMES(gap_kind,
     [GAP_OTHER] = "other",

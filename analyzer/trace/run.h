@@ -57,6 +57,11 @@ struct process {
     struct optional rank;
     int64_t started_ns;
     bool never_started; /* the loader was seen to begin linking it, and not to finish */
+    /* Both unknown when nobody was seen to wait for it. Every image of one pid has that pid's
+     * end, so a wrapper ends as the program that it became. */
+    struct optional exit_code;
+    struct optional exit_signal;
+    int64_t ended_ns; /* when its end was seen */
 
     LIST(struct load) loads; /* its own part of the trace's; not stored */
 };
