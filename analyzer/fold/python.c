@@ -14,6 +14,7 @@ static struct python *python_of(struct trace *trace, struct fold_process *owner)
     python->process = owner->process->id;
     python->modules = (python_module_list){0};
     python->exception = NULL;
+    python->shown = (python_exception_list){0};
     list_push(&trace->pythons, python);
     return owner->python = python;
 }
@@ -56,7 +57,7 @@ static void fold_exception(struct python *python, const struct process *process,
             .type = type, .message = message, .file = file, .time_ns = record->time_ns};
     } else if (python->exception) {
         struct python_cause *cause = NEW(struct python_cause);
-        *cause = (struct python_cause){type, message, file};
+        *cause = (struct python_cause){.type = type, .message = message, .file = file};
         list_push(&python->exception->causes, cause);
     }
 }

@@ -6,17 +6,33 @@ DEFINE_SCHEMA(python_module,
     FIELD(python_module, file),
     FIELD(python_module, package));
 
+DEFINE_SCHEMA(python_frame,
+    REQUIRED_FIELD(python_frame, file),
+    REQUIRED_FIELD(python_frame, function),
+    FIELD(python_frame, line));
+
 DEFINE_SCHEMA(python_cause,
     REQUIRED_FIELD(python_cause, type),
     FIELD(python_cause, message),
-    FIELD(python_cause, file));
+    FIELD(python_cause, file),
+    LIST_FIELD(python_cause, frames, python_frame_schema),
+    FIELD(python_cause, hidden));
+
+DEFINE_ENUM_NAMES(shown_by,
+    [SHOWN_BY_PROGRAM] = "program",
+    [SHOWN_BY_LOG] = "log",
+    [SHOWN_BY_NOTEBOOK] = "notebook",
+    [SHOWN_BY_TEST] = "test",
+    [SHOWN_BY_WORKER] = "worker");
 
 DEFINE_SCHEMA(python_exception,
     REQUIRED_FIELD(python_exception, type),
     FIELD(python_exception, message),
     FIELD(python_exception, file),
     LIST_FIELD(python_exception, causes, python_cause_schema),
-    FIELD(python_exception, time_ns));
+    FIELD(python_exception, time_ns),
+    LIST_FIELD(python_exception, frames, python_frame_schema),
+    ENUM_FIELD(python_exception, shown_by, shown_by_names));
 
 DEFINE_SCHEMA(python,
     FIELD(python, process),
@@ -26,7 +42,8 @@ DEFINE_SCHEMA(python,
     FIELD(python, environment),
     FIELD(python, search_path),
     LIST_FIELD(python, modules, python_module_schema),
-    POINTER_FIELD(python, exception, python_exception_schema));
+    POINTER_FIELD(python, exception, python_exception_schema),
+    LIST_FIELD(python, shown, python_exception_schema));
 
 DEFINE_ENUM_NAMES(environment_kind,
     [ENVIRONMENT_SYSTEM] = "system",

@@ -12,10 +12,30 @@ struct python_module {
 };
 typedef LIST(struct python_module) python_module_list;
 
+/* A line of a traceback. Those of importlib and ctypes are left out. */
+struct python_frame {
+    const char *file;     /* absolute, or a name such as "<string>" */
+    const char *function; /* "<module>" while the file is being imported or run */
+    int line;
+};
+/* The innermost is last. A very long traceback loses its middle. */
+typedef LIST(struct python_frame) python_frame_list;
+
 struct python_cause {
     const char *type;
     const char *message;
     const char *file;
+    python_frame_list frames;
+    bool hidden; /* by a `from None` further out, so the user did not see it */
+};
+
+/* What put a caught exception before the user. */
+enum shown_by {
+    SHOWN_BY_PROGRAM,  /* traceback.print_exc and the like */
+    SHOWN_BY_LOG,      /* the program may have carried on */
+    SHOWN_BY_NOTEBOOK, /* a cell failed */
+    SHOWN_BY_TEST,     /* a test failed, or could not be collected */
+    SHOWN_BY_WORKER,   /* a thread or a worker process died of it, or handed it to its parent */
 };
 
 struct python_exception {
@@ -24,7 +44,10 @@ struct python_exception {
     const char *file;                 /* of its innermost frame outside importlib and ctypes */
     LIST(struct python_cause) causes; /* __cause__ or else __context__, from the outside in */
     int64_t time_ns;
+    python_frame_list frames;
+    enum shown_by shown_by; /* only in `shown` */
 };
+typedef LIST(struct python_exception) python_exception_list;
 
 struct python {
     int process;
@@ -35,6 +58,7 @@ struct python {
     string_list search_path; /* sys.path */
     python_module_list modules;
     struct python_exception *exception; /* the uncaught one */
+    python_exception_list shown;        /* caught, yet shown: in order, each only the first time */
 };
 typedef LIST(struct python) python_list;
 
@@ -81,5 +105,5 @@ struct framework {
 };
 typedef LIST(struct framework) framework_list;
 
-extern const struct enum_names environment_kind_names;
+extern const struct enum_names environment_kind_names, shown_by_names;
 extern const struct schema python_schema, environment_schema, framework_schema;
