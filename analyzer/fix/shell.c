@@ -2,6 +2,7 @@
 #include "base/escape.h"
 #include "base/text.h"
 #include "fix/fix.h"
+#include "rules/finding.h"
 
 void fix_command(struct finding *finding, const char *format, ...)
 {
