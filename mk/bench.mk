@@ -3,3 +3,5 @@
 bench: all $(VENV)/bin/pytest
 	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
 		$(VENV)/bin/python tests/bench/overhead_bench.py $(BENCH)
+	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
+		$(VENV)/bin/python tests/bench/path_calls_bench.py
