@@ -8,14 +8,6 @@ DEFINE_ENUM_NAMES(origin,
     [ORIGIN_SYSTEM] = "system",
     [ORIGIN_DRIVER] = "driver");
 
-DEFINE_ENUM_NAMES(installer,
-    [INSTALLER_CONDA] = "conda",
-    [INSTALLER_PIP] = "pip",
-    [INSTALLER_UV] = "uv",
-    [INSTALLER_DPKG] = "dpkg",
-    [INSTALLER_RPM] = "rpm",
-    [INSTALLER_TOOLKIT] = "toolkit");
-
 DEFINE_ENUM_NAMES(claim_state,
     [CLAIM_UNCHECKED] = "unchecked",
     [CLAIM_MATCHES] = "matches",
@@ -37,22 +29,6 @@ DEFINE_ENUM_NAMES(file_state,
     [FILE_DELETED] = "deleted",
     [FILE_REPLACED] = "replaced",
     [FILE_UNREADABLE] = "unreadable");
-
-DEFINE_SCHEMA(package,
-    REQUIRED_FIELD(package, record),
-    ENUM_FIELD(package, installer, installer_names),
-    REQUIRED_FIELD(package, name),
-    FIELD(package, version),
-    FIELD(package, build),
-    FIELD(package, channel),
-    FIELD(package, root),
-    FIELD(package, environment),
-    FIELD(package, requirements),
-    FIELD(package, constraints),
-    FIELD(package, source_url),
-    FIELD(package, editable),
-    FIELD(package, installed_over),
-    FIELD(package, problem));
 
 DEFINE_SCHEMA(claim,
     REQUIRED_FIELD(claim, package),

@@ -1,6 +1,7 @@
 /* The files that a run loaded or could have loaded, and who installed them. */
 #pragma once
 
+#include "trace/packages.h"
 #include "trace/search.h"
 
 enum origin {
@@ -10,34 +11,6 @@ enum origin {
     ORIGIN_SYSTEM,
     ORIGIN_DRIVER,
 };
-
-enum installer {
-    INSTALLER_UNKNOWN,
-    INSTALLER_CONDA,
-    INSTALLER_PIP,
-    INSTALLER_UV,
-    INSTALLER_DPKG,
-    INSTALLER_RPM,
-    INSTALLER_TOOLKIT,
-};
-
-struct package {
-    const char *record; /* its conda-meta file, dist-info folder or the like: the package's key */
-    enum installer installer;
-    const char *name;
-    const char *version;
-    const char *build;        /* conda's build string */
-    const char *channel;      /* conda's, by name: "conda-forge" */
-    const char *root;         /* the conda prefix, site-packages or toolkit that holds it */
-    const char *environment;  /* the prefix of its conda or virtual environment */
-    string_list requirements; /* conda's `depends`, or Requires-Dist less the extras */
-    string_list constraints;  /* conda's `constrains` */
-    const char *source_url;   /* where pip took it from when that was no index, less credentials */
-    bool editable;
-    const char *installed_over; /* the record of a conda package that it replaced or overwrote */
-    const char *problem;        /* what is wrong with its metadata: a clause */
-};
-typedef LIST(struct package) package_list;
 
 enum claim_state {
     CLAIM_UNCHECKED, /* the record has nothing to compare with */
@@ -125,5 +98,5 @@ typedef LIST(struct toolkit) toolkit_list;
 /* True when no package that lists the file installed these bytes. */
 bool file_is_altered(const struct file *file);
 
-extern const struct enum_names origin_names, installer_names, place_names, file_state_names;
-extern const struct schema package_schema, file_schema, toolkit_schema;
+extern const struct enum_names origin_names, place_names, file_state_names;
+extern const struct schema file_schema, toolkit_schema;

@@ -67,7 +67,8 @@ DEFINE_SCHEMA(environment,
     FIELD(environment, uv),
     FIELD(environment, site_packages),
     FIELD(environment, user_site),
-    FIELD(environment, python_path));
+    FIELD(environment, python_path),
+    FIELD(environment, package_folders));
 
 DEFINE_SCHEMA(framework,
     REQUIRED_FIELD(framework, name),

@@ -1,6 +1,7 @@
 /* Python interpreters, as seen from inside them and from their environments on disk. */
 #pragma once
 
+#include "base/map.h"
 #include "trace/files.h"
 #include "trace/schema.h"
 
@@ -87,6 +88,16 @@ struct environment {
     string_list site_packages; /* real, as are the next two */
     const char *user_site;     /* only when it is on sys.path */
     string_list python_path;   /* the entries of PYTHONPATH that exist */
+    /* The real folders of sys.path, in its order, of which the trace has every package; conda's
+     * records come with them. Empty when the trace has only the packages that have to do with CUDA.
+     */
+    string_list package_folders;
+
+    /* Not stored. */
+    package_list packages;         /* in the order that Python comes to them, then conda's others */
+    struct map packages_by_name;   /* normalized name or alias, to a package_list in that order */
+    struct map packages_by_module; /* the same, by an entry of their `modules` */
+    struct need_index *needs;      /* graph/needs.c fills it at first use */
 };
 typedef LIST(struct environment) environment_list;
 

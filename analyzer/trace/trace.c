@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "trace/environment_index.h"
 
 // clang-format off
 DEFINE_SCHEMA(trace,
@@ -164,6 +165,8 @@ void trace_index(struct trace *trace)
         map_put(&trace->files_by_path, file->path, file);
     list_each (package, &trace->packages)
         map_put(&trace->packages_by_record, package->record, package);
+    list_each (environment, &trace->environments)
+        environment_build_lookups(environment, &trace->packages);
     list_each (gap, &trace->gaps)
         map_add(&trace->gap_details, gap->detail);
 }
