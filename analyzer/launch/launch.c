@@ -159,12 +159,15 @@ struct trace *launch_run(char **command, const struct launch_options *options)
     struct trace *trace = NEW(struct trace);
     describe_run(&trace->run, command, options);
     tokens_hide(trace, strings_from_vector(environ));
+    struct group group = group_examine();
     struct child child = child_prepare(command, prepare_recording(trace), options->silent);
     trace->run.pid = child.pid;
     trace->source = destination_choose(options->output, &trace->run);
     let_go_of_streams(options->kind != RUN_COMMAND);
 
-    struct relay relay = {child.pid, witness_start(child.pid), save_checkpoint, trace};
+    struct relay relay = {child.pid, group, witnesses_start(child.pid, group.is_split),
+                          save_checkpoint, trace};
+    group_split(&group, child.pid);
     int cause = start_program(&child, trace, options->output != NULL);
     if (cause)
         die_not_executed(command[0], cause, options->not_found_hint);

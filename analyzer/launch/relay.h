@@ -3,11 +3,13 @@
 
 #include <sys/types.h>
 
+#include "launch/group.h"
 #include "launch/witness.h"
 
 struct relay {
     pid_t program;
-    struct witness witness;
+    struct group group;
+    struct witnesses witnesses;
     /* Called once, in a process of its own, if the program lingers after SIGTERM or SIGHUP:
      * SIGKILL for the whole job comes next. */
     void (*on_lingering)(const void *context);

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,12 +37,12 @@ static bool take_pending(int signal_number)
     return sigtimedwait(&wanted, NULL, &spread) == signal_number;
 }
 
-static void watch_program(int channel, pid_t program)
+static void watch_program(int channel, pid_t launcher, pid_t program)
 {
     while (!has_input(channel, WATCH_INTERVAL_MS)) {
         struct pool *pool = pool_create(), *outer = pool_use(pool);
         if (!proc_is_stopped(program))
-            kill(getppid(), SIGCONT);
+            kill(launcher, SIGCONT);
         pool_use(outer);
         pool_destroy(pool);
     }
@@ -60,30 +61,106 @@ static void take_another_name(void)
         memcpy(program_invocation_name, name, sizeof name);
 }
 
-static _Noreturn void serve(int channel, pid_t program)
+static void introduce(int channel)
+{
+    send(channel, &(pid_t){getpid()}, sizeof(pid_t), MSG_NOSIGNAL);
+}
+
+/* False once the launcher has dismissed it, or is gone. */
+static bool answer(int channel, pid_t launcher, pid_t program)
+{
+    unsigned char request;
+    if (read(channel, &request, 1) != 1)
+        return false;
+    if (request == WATCH_PROGRAM)
+        watch_program(channel, launcher, program);
+    else
+        send(channel, &(bool){take_pending(request)}, 1, MSG_NOSIGNAL);
+    return true;
+}
+
+static _Noreturn void serve_inside(int channel, pid_t launcher, pid_t program)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    close(STDERR_FILENO);
-    take_another_name();
-    for (unsigned char request; read(channel, &request, 1) == 1;) {
-        if (request == WATCH_PROGRAM)
-            watch_program(channel, program);
-        else
-            send(channel, &(bool){take_pending(request)}, 1, MSG_NOSIGNAL);
-    }
+    introduce(channel);
+    while (answer(channel, launcher, program))
+        continue;
     _exit(0);
 }
 
-struct witness witness_start(pid_t program)
+static void repeat_stop(int child_events, pid_t inside, pid_t program)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return (struct witness){-1, -1};
-    pid_t pid = fork();
-    close(ends[pid ? 1 : 0]);
-    if (pid == 0)
-        serve(ends[1], program);
-    return (struct witness){pid, ends[0]};
+    struct signalfd_siginfo event;
+    siginfo_t stopped = {0};
+    if (read(child_events, &event, sizeof event) > 0 &&
+        waitid(P_PID, (id_t)inside, &stopped, WSTOPPED | WNOHANG) == 0 && stopped.si_pid)
+        killpg(program, SIGSTOP);
+}
+
+static _Noreturn void serve_outside(int channel, pid_t inside, pid_t launcher, pid_t program)
+{
+    sigset_t child_signal;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    struct pollfd inputs[] = {{.fd = channel, .events = POLLIN},
+                              {.fd = signalfd(-1, &child_signal, 0), .events = POLLIN}};
+    setpgid(0, 0);
+    introduce(channel);
+    do {
+        if (poll(inputs, ARRAY_COUNT(inputs), -1) > 0 && inputs[1].revents)
+            repeat_stop(inputs[1].fd, inside, program);
+    } while (!has_input(channel, 0) || answer(channel, launcher, program));
+    int status;
+    if (kill(inside, SIGCONT) == 0 && waitpid(inside, &status, 0) == inside && WIFSIGNALED(status))
+        killpg(program, SIGKILL);
+    _exit(0);
+}
+
+static struct witness meet(const int ends[2])
+{
+    close(ends[1]);
+    struct witness witness = {.channel = ends[0]};
+    if (read(witness.channel, &witness.pid, sizeof witness.pid) != sizeof witness.pid)
+        witness.pid = 0;
+    return witness;
+}
+
+struct witnesses witnesses_start(pid_t program, bool program_has_group)
+{
+    int inside[2] = {-1, -1}, outside[2] = {-1, -1};
+    pid_t launcher = getpid();
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, inside) != 0 ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, outside) != 0 || fork() != 0)
+        return (struct witnesses){meet(inside), meet(outside)};
+
+    close(inside[0]);
+    close(outside[0]);
+    close(STDERR_FILENO);
+    take_another_name();
+    pid_t child = program_has_group ? fork() : 0;
+    close(child > 0 ? inside[1] : outside[1]);
+    if (child > 0)
+        serve_outside(outside[1], child, launcher, program);
+    serve_inside(inside[1], launcher, program);
+}
+
+/* It ends by itself: the outside one would take a SIGKILL for one that was sent to the job. */
+static void dismiss(struct witness *witness)
+{
+    shutdown(witness->channel, SHUT_RDWR);
+    close(witness->channel);
+    if (witness->pid > 0)
+        kill(witness->pid, SIGCONT);
+    *witness = (struct witness){.channel = -1};
+}
+
+void witnesses_dismiss(struct witnesses *witnesses)
+{
+    pid_t child = witnesses->outside.pid ? witnesses->outside.pid : witnesses->inside.pid;
+    dismiss(&witnesses->inside);
+    dismiss(&witnesses->outside);
+    if (child)
+        waitpid(child, NULL, 0);
 }
 
 static bool ask(const struct witness *witness, unsigned char request)
@@ -97,19 +174,11 @@ bool witness_saw(struct witness *witness, int signal_number)
     if (ask(witness, (unsigned char)signal_number) &&
         has_input(witness->channel, ANSWER_TIMEOUT_MS) && read(witness->channel, &saw, 1) == 1)
         return saw;
-    witness_dismiss(witness);
+    dismiss(witness);
     return false;
 }
 
 void witness_wake_with_program(const struct witness *witness)
 {
     ask(witness, WATCH_PROGRAM);
-}
-
-void witness_dismiss(struct witness *witness)
-{
-    if (witness->pid > 0 && kill(witness->pid, SIGKILL) == 0)
-        waitpid(witness->pid, NULL, 0);
-    close(witness->channel);
-    *witness = (struct witness){-1, -1};
 }

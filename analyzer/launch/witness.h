@@ -1,23 +1,29 @@
-/* An idle process in the launcher's process group. A signal does not say whether it was sent to
- * one process or to the whole job, as Ctrl-C and a scheduler's are. If the witness got it too then
- * so did the program, and passing it on would deliver it twice. */
+/* Idle processes that tell whom a signal was sent to, which the signal itself does not say. One
+ * that reached the program already must not be passed on, or it would arrive twice. */
 #pragma once
 
 #include <stdbool.h>
 #include <sys/types.h>
 
 struct witness {
-    pid_t pid; /* -1 when there is none, and then it sees nothing */
+    pid_t pid; /* 0 when there is none, and then it sees nothing */
     int channel;
 };
 
+struct witnesses {
+    struct witness inside; /* the launcher's process group */
+    /* Where the program has its own group, this one has a third, so it sees only what a scheduler
+     * sends to every process. It also repeats on the program's group the SIGSTOP or SIGKILL that
+     * the inside one suffers, since the launcher cannot. */
+    struct witness outside;
+};
+
 /* Call with every signal blocked. */
-struct witness witness_start(pid_t program);
+struct witnesses witnesses_start(pid_t program, bool program_has_group);
+void witnesses_dismiss(struct witnesses *witnesses);
 
 /* Whether it got this signal too. */
 bool witness_saw(struct witness *witness, int signal_number);
 
 /* Until the next question, it sends this process SIGCONT if the program is not stopped. */
 void witness_wake_with_program(const struct witness *witness);
-
-void witness_dismiss(struct witness *witness);

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.harness import CUDATRACE, TIMEOUT, read_trace, record, report, wait_for
+from support.processes import state_of
 
 # Real-time signals queue, so a second delivery cannot hide by merging with the first.
 COUNTER = """
@@ -26,18 +27,22 @@ print(count)
 WAITER = ["sh", "-c", "echo $$; read line; exit 5"]
 
 
-def state_of(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
-    except (FileNotFoundError, ProcessLookupError):
-        return "Z"
+def signal_each(launcher, number):
+    """As a scheduler does: one process after another."""
+    family = [launcher]
+    for pid in family:
+        family += map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
+    for pid in reversed(family):
+        os.kill(pid, number)
 
 
 def sonames(result):
     return {library["soname"] for library in result["libraries"]}
 
 
-@pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["to-cudatrace", "to-the-job"])
+@pytest.mark.parametrize(
+    "send", [os.kill, os.killpg, signal_each], ids=["to-cudatrace", "to-the-job", "to-each"]
+)
 @pytest.mark.parametrize("setup", ["", "os.setpgid(0, 0)"], ids=["same-group", "own-group"])
 def test_a_signal_arrives_once(start, send, setup):
     job = start(sys.executable, "-c", COUNTER.replace("{setup}", setup))
