@@ -50,6 +50,9 @@ enum record_type {
     RECORD_LOAD_UNDONE,  /* none; real path. It was mapped for a dlopen that failed */
     RECORD_UNLOAD,       /* none; real path */
     RECORD_LOADER_ERROR, /* none; what dlerror said of this thread's last attempt */
+    RECORD_ENDED,        /* record_ended; none */
+    RECORD_INITIALIZING, /* none; real path. The loader begins to call its initializers */
+    RECORD_INITIALIZED,  /* none; real path. The last of them has returned */
 
     RECORD_PYTHON = 32,      /* none; version, executable, prefix, each entry of sys.path */
     RECORD_PYTHON_MODULE,    /* none; name, file */
@@ -87,6 +90,12 @@ enum untraced_reason {
 /* May come from the child of a vfork, so no RECORD_FORK goes before it. */
 struct record_untraced {
     uint32_t reason;
+};
+
+/* From whoever waited for the process. No RECORD_FORK goes before it. */
+struct record_ended {
+    uint32_t pid;
+    int32_t status; /* as waitpid gives it */
 };
 
 enum attempt_flag {

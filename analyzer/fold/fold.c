@@ -23,6 +23,7 @@ void capture_fold_records(struct trace *trace, const void *data, size_t size)
         else
             fold_loader_record(&fold, owner, &record);
     }
+    fold_processes_finish(&fold);
     fold_loads_finish(&fold);
     driver_fold_finish(driver);
     if (reader.skipped_bytes)

@@ -219,6 +219,13 @@ static void fold_end(struct event *event)
     load->failed = true;
 }
 
+static void fold_initializers(struct event *event)
+{
+    struct load *load = map_get(&event->owner->loads, record_string(event->record, 0));
+    if (load)
+        load->initializing = event->record->type == RECORD_INITIALIZING;
+}
+
 static void fold_error(struct event *event)
 {
     if (!event->request || !event->request->opening)
@@ -252,6 +259,10 @@ void fold_loader_record(struct fold *fold, struct fold_process *owner, const str
     case RECORD_UNLOAD:
         fold_end(&event);
         break;
+    case RECORD_INITIALIZING:
+    case RECORD_INITIALIZED:
+        fold_initializers(&event);
+        break;
     case RECORD_LOADER_ERROR:
         fold_error(&event);
         break;
@@ -260,12 +271,25 @@ void fold_loader_record(struct fold *fold, struct fold_process *owner, const str
     }
 }
 
+static void mark_unfinished(const struct request *request)
+{
+    bool died = request->owner->process->exit_signal.known && !request->owner->executed_another;
+    bool was_open = false;
+    list_each (load, &request->loads) {
+        load->initializing &= died;
+        was_open |= load->initializing;
+    }
+    list_each (load, &request->loads)
+        load->unfinished = was_open;
+}
+
 void fold_loads_finish(struct fold *fold)
 {
     list_each (request, &fold->requests) {
         if (request->position != request_index || request->owner->replaced)
             continue;
         request_settle(request, true);
+        mark_unfinished(request);
         list_each (load, &request->loads)
             if (load->name && !text_equal(path_name(load->name), PRELOAD_FILE))
                 list_push(&fold->trace->loads, load);

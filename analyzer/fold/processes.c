@@ -1,5 +1,6 @@
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/wait.h>
 
 #include "base/path.h"
 #include "base/pool.h"
@@ -36,7 +37,7 @@ static struct fold_process *find(const struct fold *fold, uint64_t image, uint32
     return map_get(&fold->processes, key_of(image, pid).text);
 }
 
-static struct fold_process *find_latest(const struct fold *fold, uint32_t pid)
+static struct fold_process *find_living(const struct fold *fold, uint32_t pid)
 {
     return map_get(&fold->processes_by_pid, key_of(0, pid).text);
 }
@@ -57,17 +58,24 @@ static struct fold_process *fold_exec(struct fold *fold, const struct record *re
 {
     struct record_process body;
     record_body(record, &body, sizeof body);
-    struct fold_process *parent = find_latest(fold, record->pid);
+    struct fold_process *parent = find_living(fold, record->pid);
     if (parent && parent->restarting) {
         parent->replaced = true;
         parent->process->audited = parent->process->never_started = body.audited;
-        return add(fold, record, parent->process);
+        struct fold_process *restart = add(fold, record, parent->process);
+        restart->earlier_image = parent->earlier_image;
+        return restart;
     }
     /* Under another parent, the same pid is more likely a new process than an exec. */
-    if (!parent || parent->process->ppid != (int)body.ppid)
-        parent = find_latest(fold, body.ppid);
-
+    bool is_exec = parent && parent->process->ppid == (int)body.ppid;
     struct fold_process *owner = add(fold, record, NULL);
+    if (is_exec) {
+        owner->earlier_image = parent;
+        parent->executed_another = true;
+    } else {
+        parent = find_living(fold, body.ppid);
+    }
+
     struct process *process = owner->process;
     process->parent = parent ? parent->process->id : 0;
     process->ppid = (int)body.ppid;
@@ -99,6 +107,8 @@ static struct fold_process *fold_fork(struct fold *fold, const struct record *re
     process->id = own.id;
     process->pid = own.pid;
     process->started_ns = own.started_ns;
+    process->exit_code = process->exit_signal = (struct optional){0};
+    process->ended_ns = 0;
     process->parent = ancestor ? ancestor->process->id : 0;
     process->ppid = (int)body.ppid;
     process->forked = true;
@@ -120,6 +130,35 @@ static void fold_untraced(struct trace *trace, const struct record *record)
                   text_or(reason, "the tracer could not follow"));
 }
 
+static void end_process(struct fold *fold, uint32_t pid, struct optional code,
+                        struct optional signal, int64_t time_ns)
+{
+    struct fold_process *image = find_living(fold, pid);
+    if (image)
+        map_put(&fold->processes_by_pid, text_copy(key_of(0, pid).text), NULL);
+    for (; image; image = image->earlier_image) {
+        image->process->exit_code = code;
+        image->process->exit_signal = signal;
+        image->process->ended_ns = time_ns;
+    }
+}
+
+static void fold_ended(struct fold *fold, const struct record *record)
+{
+    struct record_ended body;
+    record_body(record, &body, sizeof body);
+    struct optional code = {WIFEXITED(body.status), WEXITSTATUS(body.status)};
+    struct optional signal = {WIFSIGNALED(body.status), WTERMSIG(body.status)};
+    end_process(fold, body.pid, code, signal, record->time_ns);
+}
+
+void fold_processes_finish(struct fold *fold)
+{
+    const struct run *run = &fold->trace->run;
+    if (run->exit_code.known || run->exit_signal.known)
+        end_process(fold, (uint32_t)run->pid, run->exit_code, run->exit_signal, run->duration_ns);
+}
+
 struct fold_process *fold_process(struct fold *fold, const struct record *record)
 {
     if (record->type == RECORD_PROCESS)
@@ -128,6 +167,10 @@ struct fold_process *fold_process(struct fold *fold, const struct record *record
         return fold_fork(fold, record);
     if (record->type == RECORD_UNTRACED) {
         fold_untraced(fold->trace, record);
+        return NULL;
+    }
+    if (record->type == RECORD_ENDED) {
+        fold_ended(fold, record);
         return NULL;
     }
     struct fold_process *owner = find(fold, record->image, record->pid);

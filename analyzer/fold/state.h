@@ -9,6 +9,8 @@ struct request;
 struct fold_process {
     struct process *process;
     const struct fold_process *forked_from;
+    struct fold_process *earlier_image; /* that executed this one */
+    bool executed_another;
     uint32_t fork_ancestor; /* 0 until its RECORD_FORK comes */
     bool restarting;
     bool replaced; /* by its restart, which took over `process` */
@@ -24,13 +26,15 @@ struct fold_process {
 struct fold {
     struct trace *trace;
     struct map processes;        /* by image and pid */
-    struct map processes_by_pid; /* the latest */
+    struct map processes_by_pid; /* the latest, until it is seen to end */
     LIST(struct request) requests;
 };
 
 /* Takes in the records about processes, and gives the process that any record belongs to: NULL
  * for one that belongs to none. */
 struct fold_process *fold_process(struct fold *fold, const struct record *record);
+/* The launcher saw how the command ended. */
+void fold_processes_finish(struct fold *fold);
 
 void fold_loader_record(struct fold *fold, struct fold_process *owner, const struct record *record);
 /* Settles the requests that are still open, and fills the trace's list of loads. */

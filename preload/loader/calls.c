@@ -8,6 +8,7 @@
 #include "preload/loader/scan.h"
 #include "preload/loader/slots.h"
 #include "preload/loader/twin.h"
+#include "preload/loader/waits.h"
 #include "preload/runtime/strings.h"
 
 #include <dlfcn.h>
@@ -118,6 +119,8 @@ struct outcome call_handle(enum call call, void *const *arguments, const void *c
             scan_before_constructors(caller);
         else if (real && call_is_loader(call))
             return handle_loader_call(call, real, arguments, caller);
+        else if (real && call >= CALL_WAIT)
+            return (struct outcome){.target = real, .result = (void *)waits_witness(real)};
         else if (real)
             children_note(call, arguments);
     }
@@ -126,5 +129,10 @@ struct outcome call_handle(enum call call, void *const *arguments, const void *c
 
 struct outcome call_enter(enum call call, void *const *arguments, const void *caller)
 {
-    return (cudatrace_twin.auditor ? cudatrace_twin.auditor : call_handle)(call, arguments, caller);
+    struct outcome outcome =
+        (cudatrace_twin.auditor ? cudatrace_twin.auditor : call_handle)(call, arguments, caller);
+    if (!outcome.target || !outcome.result)
+        return outcome;
+    int result = waits_call(call, outcome.target, arguments, (wait_witness *)outcome.result);
+    return (struct outcome){.result = (void *)(intptr_t)result};
 }

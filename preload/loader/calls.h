@@ -20,7 +20,12 @@
     X(14, SETEUID, seteuid)     \
     X(15, SETREUID, setreuid)   \
     X(16, SETRESUID, setresuid) \
-    X(17, GMON_START, __gmon_start__)
+    X(17, WAIT, wait)           \
+    X(18, WAITPID, waitpid)     \
+    X(19, WAIT3, wait3)         \
+    X(20, WAIT4, wait4)         \
+    X(21, WAITID, waitid)       \
+    X(22, GMON_START, __gmon_start__)
 
 #ifndef __ASSEMBLER__
 
@@ -40,7 +45,8 @@ struct outcome {
 
 /* Every stub calls this, with the six integer argument registers. */
 struct outcome call_enter(enum call call, void *const *arguments, const void *caller);
-/* The same, in the copy of the tracer that does the work. */
+/* The same, in the copy of the tracer that does the work. For a wait it may give both a target and
+ * a result, which is then the wait_witness. */
 struct outcome call_handle(enum call call, void *const *arguments, const void *caller);
 
 /* CALL_COUNT when no stub has that name. */

@@ -3,6 +3,7 @@
 #include "preload/loader/scan.h"
 
 #include "preload/loader/attempts.h"
+#include "preload/loader/initializers.h"
 #include "preload/loader/next.h"
 #include "preload/loader/objects.h"
 #include "preload/loader/slots.h"
@@ -186,4 +187,5 @@ void scan_before_constructors(const void *caller)
         return;
     attempt_take_unscanned();
     scan_locked();
+    initializers_watch(caller);
 }

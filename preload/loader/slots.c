@@ -77,7 +77,7 @@ static void *slot_binding(const struct rewrite *rewrite, const char *name, void 
 }
 
 /* The loader protects whole pages of RELRO, rounding both ends down. */
-static void slot_store(const struct object *object, void **slot, void *value)
+void slot_store(const struct object *object, void **slot, void *value)
 {
     uintptr_t page_size = system_page_size();
     uintptr_t page = (uintptr_t)slot & -page_size;

@@ -13,3 +13,6 @@ void *slots_driver_replacement(const char *name, void *real);
 
 /* What a reference to `name` should hold instead of `real`; often `real` itself. */
 void *slots_replacement(const char *name, void *real);
+
+/* Writes to the object's data, even where the loader has made it read-only. */
+void slot_store(const struct object *object, void **slot, void *value);

@@ -9,7 +9,7 @@
 
 #define TWIN_SYMBOL "cudatrace_twin"
 enum {
-    TWIN_VERSION = 1
+    TWIN_VERSION = 2
 };
 
 /* Exported, so that copies can recognise each other. The auditor writes to it before the copy

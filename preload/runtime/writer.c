@@ -157,7 +157,7 @@ void record_write(unsigned type, const void *body, size_t body_size, const char 
     if (sink_count == 0)
         return;
     uint32_t pid = system_pid();
-    if (type != RECORD_UNTRACED)
+    if (type != RECORD_UNTRACED && type != RECORD_ENDED)
         announce_fork(pid);
 
     size_t fixed_size = sizeof(struct record_header) + body_size;
