@@ -1,4 +1,7 @@
-"""The set-ups in cases/*.toml. The fields of `Case` are the keys of each table there."""
+"""The set-ups under cases/. The fields of `Case` are the keys of each table there.
+
+`symptom`, `names`, `forbid`, `says` and `cured` are regular expressions.
+"""
 
 import sys
 from dataclasses import dataclass, field
@@ -18,15 +21,19 @@ class Case:
     # Text that it prints, and its exit status (a signal's number, negated).
     symptom: str = "done"
     status: int = 0
+    # The public report that the case rebuilds.
+    source: str = ""
 
     # The catalog entry that is cloned to ~/envs/train and activated.
     env: str | None = None
     # More clones: a folder under the home folder, and its catalog entry.
     also: dict[str, str] = field(default_factory=dict)
-    # What the user once did in a shell, and then added to ~/.bashrc. $SITE is site-packages.
+    # What the user once did in a shell, and then added to ~/.bashrc. $SITE is site-packages, and
+    # `venv FOLDER PACKAGE...` makes a Python 3.11 environment with uv.
     history: str = ""
     bashrc: str = ""
-    # The story needs a machine whose loader finds none of these by itself.
+    # The story needs a machine that has these files, and whose loader finds none of these sonames.
+    host_has: list[str] = field(default_factory=list)
     host_lacks: list[str] = field(default_factory=list)
 
     # The id and severity of the first finding, and the culprits that it must name.
@@ -34,11 +41,15 @@ class Case:
     finding: str | None = None
     severity: str = "error"
     names: list[str] = field(default_factory=list)
-    # Words that the text report must hold.
-    says: str = ""
+    # What no error or warning may say, and what the text report must.
+    forbid: list[str] = field(default_factory=list)
+    says: list[str] = field(default_factory=list)
     # Whether the fix must come as commands, and what the program prints after them.
     has_commands: bool = True
     cured: str = "done"
+    cured_status: int = 0
+    # The only packages that the fix may leave removed: the ones that it replaces.
+    removes: list[str] = field(default_factory=list)
 
     # Part of `make test-lab-quick`.
     quick: bool = False
@@ -46,7 +57,7 @@ class Case:
 
 def read_cases():
     cases = {}
-    for path in sorted((Path(__file__).parent / "cases").glob("*.toml")):
+    for path in sorted((Path(__file__).parent / "cases").rglob("*.toml")):
         for name, keys in tomllib.loads(path.read_text()).items():
             if name in cases:
                 raise ValueError(f"{path} repeats the case {name}")

@@ -1,6 +1,7 @@
 """What a report on a case must say, whether its trace is fresh or was recorded earlier."""
 
 import json
+import re
 
 import pytest
 
@@ -24,6 +25,10 @@ def report_text(trace):
     return result.stdout
 
 
+def mentions(finding, pattern):
+    return re.search(pattern, json.dumps(finding, ensure_ascii=False))
+
+
 def check_report(case, trace):
     """Checks the report on `trace`, and returns its first finding if the case expects one."""
     text = report_text(trace)
@@ -31,23 +36,26 @@ def check_report(case, trace):
     findings = document["findings"]
     alarms = [finding for finding in findings if finding["severity"] != "note"]
     assert len(text.splitlines()) <= SCREEN_LINES, text
-    assert case.says in " ".join(text.split()), text
+    for pattern in case.says:
+        assert re.search(pattern, " ".join(text.split())), text
+    for pattern in case.forbid:
+        assert not any(mentions(alarm, pattern) for alarm in alarms), f"{pattern}\n{text}"
 
-    if case.finding is None or case.severity == "note":
+    if not case.names or case.severity == "note":
         assert not alarms, text
         assert all(load["harmless"] for load in document["failed_loads"]), text
     else:
         assert len(alarms) == 1, f"one cause must give one finding:\n{text}"
-    if case.finding is None:
+    if not case.names:
         return None
 
     # Notes have no order among themselves.
     candidates = alarms or [note for note in findings if note["id"] == case.finding]
     assert candidates, text
     first = candidates[0]
-    assert (first["id"], first["severity"]) == (case.finding, case.severity), text
+    assert (first["id"], first["severity"]) == (case.finding or first["id"], case.severity), text
     for culprit in case.names:
-        assert culprit in json.dumps(first), text
+        assert mentions(first, culprit), f"{culprit}\n{text}"
     assert first["fix"] or case.severity == "note", text
     assert first["fix_commands"] or not case.has_commands, text
     return first

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -22,9 +23,16 @@ SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 # What installers need to reach their registries. Nothing else comes from the caller's environment.
 PASSED_PREFIXES = ("PIP_", "UV_", "SSL_")
 PASSED_SUFFIXES = ("_PROXY", "_CA_BUNDLE")
+HISTORY_PRELUDE = """
+SITE=$(echo ~/envs/train/lib/python3.??/site-packages)
+venv() {
+    uv venv --seed --python 3.11 ~/"$1"
+    [ $# = 1 ] || uv pip install --python ~/"$1" "${@:2}"
+}
+"""
 
 
-def host_has(soname):
+def loader_finds(soname):
     cache = subprocess.run(["/sbin/ldconfig", "-p"], capture_output=True, text=True, check=True)
     return any(line.split()[:1] == [soname] for line in cache.stdout.splitlines())
 
@@ -33,32 +41,48 @@ def is_passed(variable):
     return variable.startswith(PASSED_PREFIXES) or variable.upper().endswith(PASSED_SUFFIXES)
 
 
+def skip_unsuited_host(case):
+    for soname in filter(loader_finds, case.host_lacks):
+        pytest.skip(f"this case needs a machine without {soname}")
+    for file in case.host_has:
+        if not os.path.exists(file):
+            pytest.skip(f"this case needs a machine with {file}")
+
+
 class Home:
     def __init__(self, case, path):
         """Sets `case` up in the folder `path`, which must be on the lab's file system."""
-        for soname in filter(host_has, case.host_lacks):
-            pytest.skip(f"this case needs a machine without {soname}")
+        skip_unsuited_host(case)
         self.case = case
         self.path = path
         self.prefix = path / "envs/train"
         shutil.copytree(PROGRAMS, path, dirs_exist_ok=True)
-        (path / ".local/bin").mkdir(parents=True)
+        self.tools = path / ".local/bin"
+        self.tools.mkdir(parents=True)
+        if "micromamba" in case.history:
+            self._provide(micromamba())
+        if re.search(r"\b(uv|venv) ", case.history):
+            self._provide(uv())
         for folder, name in case.also.items():
             clone(environment(name), path / folder)
         bashrc = path / ".bashrc"
         bashrc.write_text(self._activate() if case.env else "")
-        self.check(f"SITE=$(echo ~/envs/train/lib/python3.??/site-packages)\n{case.history}")
+        self.check(HISTORY_PRELUDE + case.history)
         bashrc.write_text(f"{bashrc.read_text()}{case.bashrc}\n")
+
+    def _provide(self, tool):
+        link = self.tools / Path(tool).name
+        if not link.exists():
+            link.symlink_to(tool)
 
     def _activate(self):
         """Clones the case's environment and returns the startup lines that activate it."""
         clone(environment(self.case.env), self.prefix)
-        tools = self.path / ".local/bin"
         if not (self.prefix / "conda-meta").is_dir():
-            (tools / "uv").symlink_to(uv())
+            self._provide(uv())
             return "source ~/envs/train/bin/activate\n"
-        (tools / "micromamba").symlink_to(micromamba())
-        (tools / "conda").symlink_to(conda())
+        self._provide(micromamba())
+        self._provide(conda())
         return (
             "export CONDA_PREFIX=~/envs/train CONDA_DEFAULT_ENV=train PATH=~/envs/train/bin:$PATH\n"
         )
@@ -67,7 +91,7 @@ class Home:
         passed = {name: value for name, value in os.environ.items() if is_passed(name)}
         own = {
             "HOME": str(self.path),
-            "PATH": f"{self.path}/.local/bin:{SYSTEM_PATH}",
+            "PATH": f"{self.tools}:{SYSTEM_PATH}",
             "LANG": "C.UTF-8",
             # The user answers yes to an installer's question.
             "CONDA_ALWAYS_YES": "true",
@@ -87,6 +111,7 @@ class Home:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
+            errors="replace",
             timeout=BUILD_TIMEOUT_SECONDS,
             check=False,
         )

@@ -40,6 +40,17 @@ def search_stages(log):
     return stages
 
 
+def installed_packages(home):
+    """The Python packages of every environment in a home folder."""
+    sites = [
+        str(site)
+        for environments in ("*", "envs/*", "*/.venv")
+        for site in home.glob(f"{environments}/lib/python3.??/site-packages")
+    ]
+    wheels = importlib.metadata.distributions(path=sites)
+    return {re.sub(r"[-_.]+", "-", wheel.name.lower()) for wheel in wheels}
+
+
 def library_owners(prefix):
     """For each library installed in an environment, its origin and package."""
     owners = {}

@@ -5,13 +5,14 @@ import re
 import pytest
 
 from lab.expectations import case_parameters, check_report
+from lab.oracles import installed_packages
 from lab.store import lab_root
 from support.harness import report
 
 pytestmark = pytest.mark.lab
 
-# Clock readings in a framework's log.
-VOLATILE = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d[.,]\d+")
+# What differs between any two runs: clock readings, addresses and temporary names.
+VOLATILE = re.compile(r"(\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d([.,]\d+)?|0x[0-9a-f]{8,}|/tmp/[^/\s]+")
 SYSTEM_INSTALLER = re.compile(r"\b(sudo|apt-get|dpkg|yum|rpm|ldconfig)\b")
 
 
@@ -27,11 +28,14 @@ def check_fix(home, finding, trace):
     if "index-url" in script:
         pytest.skip(f"the finding is right, but the lab installs from PyPI only:\n{script}")
 
+    packages = installed_packages(home.path)
     # What a fix downloads into a temporary folder then goes with the home folder.
-    fixed = home.record(trace, before=["export TMPDIR=~", *commands])
+    fixed = home.record(trace, before=["export TMPDIR=~", "{", script, "} &> ~/fix.log"])
     output = fixed.stdout + fixed.stderr
-    story = f"{script}\n{output[-3000:]}"
-    assert home.case.cured in (fixed.stdout.split() if home.case.cured == "done" else output), story
+    story = f"{script}\n{(home.path / 'fix.log').read_text()[-2000:]}\n{output[-3000:]}"
+    assert re.search(home.case.cured, output), story
+    assert fixed.returncode == home.case.cured_status, story
+    assert packages - installed_packages(home.path) <= set(home.case.removes), story
     left = [other["id"] for other in report(trace)["findings"] if other["severity"] != "note"]
     assert set(left) <= {"driver-missing", "no-device"} - {finding["id"]}, story
 
@@ -41,7 +45,7 @@ def test_case(case, set_up, tmp_path):
     home = set_up(case)
     untraced = home.run()
     output = untraced.stdout + untraced.stderr
-    assert case.symptom in output
+    assert re.search(case.symptom, output), output
     assert untraced.returncode == case.status, output
 
     assert outcome(home.record(tmp_path / "run.trace")) == outcome(untraced)

@@ -21,10 +21,13 @@ NEED_A_GPU = {
 }
 # Only `pid` can see this one.
 NEED_A_LIVE_PROCESS = {"library-replaced"}
+AWAITING_RULES = {case.name for case in CASES.values() if case.names and not case.finding}
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_recorded_case(case):
+    if case.name in AWAITING_RULES:
+        pytest.skip("its trace is recorded once the trace holds the facts that it needs")
     assert fixture_path(case).exists(), f"record it: make lab-fixtures CASES={case.name}"
     check_report(case, fixture_path(case))
 
