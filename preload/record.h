@@ -56,7 +56,9 @@ enum record_type {
 
     RECORD_PYTHON = 32,      /* none; version, executable, prefix, each entry of sys.path */
     RECORD_PYTHON_MODULE,    /* none; name, file */
-    RECORD_PYTHON_EXCEPTION, /* record_exception; type, message, innermost file */
+    RECORD_PYTHON_EXCEPTION, /* record_exception; type, message, innermost file, then the file,
+                              * function and line of each frame */
+    RECORD_PYTHON_CAUGHT,    /* the same */
 
     RECORD_DRIVER_FIRST = 64,
 };
@@ -136,8 +138,21 @@ struct record_load {
     uint64_t flags;
 };
 
+enum exception_fate {
+    EXCEPTION_UNCAUGHT,
+    EXCEPTION_FORMATTED, /* into a string, which may or may not be shown later */
+    EXCEPTION_PRINTED,
+    EXCEPTION_LOGGED,
+    EXCEPTION_IN_NOTEBOOK,
+    EXCEPTION_IN_TEST,
+    EXCEPTION_IN_WORKER,
+    EXCEPTION_FATE_COUNT,
+};
+
 struct record_exception {
-    uint32_t depth; /* 0 for the uncaught one, then its causes in turn */
+    uint32_t depth; /* 0 for the exception itself, then its causes in turn */
+    uint32_t hidden;
+    uint32_t fate;
 };
 
 #define RECORD_HASH_SEED 2166136261U

@@ -19,7 +19,7 @@ void capture_fold_records(struct trace *trace, const void *data, size_t size)
         if (record.type >= RECORD_DRIVER_FIRST)
             driver_fold_add(driver, &record);
         else if (record.type >= RECORD_PYTHON)
-            fold_python(trace, owner, &record);
+            fold_python(&fold, owner, &record);
         else
             fold_loader_record(&fold, owner, &record);
     }

@@ -4,6 +4,7 @@
 #include "fold/record.h"
 #include "trace/trace.h"
 
+struct formatted;
 struct request;
 
 struct fold_process {
@@ -15,6 +16,7 @@ struct fold_process {
     bool restarting;
     bool replaced; /* by its restart, which took over `process` */
     struct python *python;
+    struct python_exception *exception; /* the latest, whose causes may follow */
 
     struct map loads;    /* by real path, name, soname and file: what a request could match */
     struct map needed;   /* each DT_NEEDED name, to the request that first had it */
@@ -28,6 +30,7 @@ struct fold {
     struct map processes;        /* by image and pid */
     struct map processes_by_pid; /* the latest, until it is seen to end */
     LIST(struct request) requests;
+    LIST(struct formatted) formatted; /* exceptions that nobody has been shown so far */
 };
 
 /* Takes in the records about processes, and gives the process that any record belongs to: NULL
@@ -40,4 +43,4 @@ void fold_loader_record(struct fold *fold, struct fold_process *owner, const str
 /* Settles the requests that are still open, and fills the trace's list of loads. */
 void fold_loads_finish(struct fold *fold);
 
-void fold_python(struct trace *trace, struct fold_process *owner, const struct record *record);
+void fold_python(struct fold *fold, struct fold_process *owner, const struct record *record);

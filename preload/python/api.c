@@ -21,6 +21,7 @@ bool python_api_bind(const struct object *interpreter)
     EACH_PYTHON_FUNCTION(BIND_FUNCTION)
     EACH_PYTHON_TYPE(BIND)
     BIND(PyExc_BaseException)
+    BIND(PyExc_KeyboardInterrupt)
     BIND(PyExc_OSError)
     return complete;
 }
@@ -61,12 +62,22 @@ PyObject *python_dict_item(PyObject *dict, const char *key)
     return is_dict ? checked(python.PyMapping_GetItemString(dict, key)) : NULL;
 }
 
+PyObject *python_instance_item(PyObject *object, const char *key)
+{
+    PyObject *dict = object ? checked(python.PyObject_GenericGetDict(object, NULL)) : NULL;
+    PyObject *item = python_dict_item(dict, key);
+    python.Py_DecRef(dict);
+    return item;
+}
+
 /* type.__dict__[name].__get__(object) */
 PyObject *python_attribute(PyObject *object, PyObject *type, const char *name)
 {
     if (!python_is(object, type))
         return NULL;
-    if (type == python.PyCode_Type) /* which has no subclasses, and is asked at every import */
+    /* These have no subclasses, and are asked often. */
+    if (type == python.PyCode_Type || type == python.PyFrame_Type ||
+        type == python.PyTraceBack_Type)
         return checked(python.PyObject_GetAttrString(object, name));
     PyObject *members = python.PyObject_GetAttrString(type, "__dict__");
     PyObject *member = members ? python.PyMapping_GetItemString(members, name) : NULL;
@@ -76,11 +87,16 @@ PyObject *python_attribute(PyObject *object, PyObject *type, const char *name)
     return checked(value);
 }
 
-bool python_append(struct string_builder *builder, PyObject *text)
+static PyObject *encoded(PyObject *text)
 {
     if (!python_is(text, python.PyUnicode_Type))
-        return false;
-    PyObject *bytes = checked(python.PyUnicode_AsEncodedString(text, "utf-8", "surrogateescape"));
+        return NULL;
+    return checked(python.PyUnicode_AsEncodedString(text, "utf-8", "surrogateescape"));
+}
+
+bool python_append(struct string_builder *builder, PyObject *text)
+{
+    PyObject *bytes = encoded(text);
     if (bytes)
         string_append(builder, python.PyBytes_AsString(bytes));
     python.Py_DecRef(bytes);
@@ -96,29 +112,17 @@ bool python_append_attribute(struct string_builder *builder, PyObject *object, P
     return appended;
 }
 
-static void append_item(struct string_builder *builder, PyObject *dict, const char *key)
+bool python_text_contains(PyObject *text, const char *part)
 {
-    PyObject *item = python_dict_item(dict, key);
-    python_append(builder, item);
-    python.Py_DecRef(item);
+    PyObject *bytes = encoded(text);
+    bool contains = bytes && string_contains(python.PyBytes_AsString(bytes), part);
+    python.Py_DecRef(bytes);
+    return contains;
 }
 
-static bool is_plumbing(PyObject *globals)
+long python_integer(PyObject *number)
 {
-    char buffer[32];
-    struct string_builder name = string_builder_over(buffer, sizeof buffer);
-    append_item(&name, globals, "__name__");
-    buffer[string_span_until(buffer, '.')] = '\0';
-    return string_equals(buffer, "ctypes") || string_equals(buffer, "importlib") ||
-           string_after(buffer, "_frozen_importlib");
-}
-
-bool python_append_frame_file(struct string_builder *builder, PyObject *frame)
-{
-    PyObject *globals = python_attribute(frame, python.PyFrame_Type, "f_globals");
-    bool is_program = globals && !is_plumbing(globals);
-    if (is_program)
-        append_item(builder, globals, "__file__");
-    python.Py_DecRef(globals);
-    return is_program;
+    long value = python_is(number, python.PyLong_Type) ? python.PyLong_AsLong(number) : 0;
+    python.PyErr_Clear();
+    return value;
 }

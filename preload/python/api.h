@@ -19,6 +19,9 @@ typedef int python_hook(const char *event, PyObject *arguments, void *data);
     X(void, Py_IncRef, PyObject *)                                                   \
     X(void, Py_DecRef, PyObject *)                                                   \
     X(void, PyErr_Clear, void)                                                       \
+    X(void, PyErr_GetExcInfo, PyObject **, PyObject **, PyObject **)                 \
+    X(long, PyLong_AsLong, PyObject *)                                               \
+    X(PyObject *, PyObject_GenericGetDict, PyObject *, void *)                       \
     X(PyObject *, PySys_GetObject, const char *)                                     \
     X(PyObject *, PyObject_Type, PyObject *)                                         \
     X(PyObject *, PyObject_Str, PyObject *)                                          \
@@ -57,6 +60,7 @@ struct python_api {
     EACH_PYTHON_FUNCTION(PYTHON_FUNCTION_FIELD)
     EACH_PYTHON_TYPE(PYTHON_TYPE_FIELD)
     PyObject **PyExc_BaseException;
+    PyObject **PyExc_KeyboardInterrupt;
     PyObject **PyExc_OSError;
 };
 extern struct python_api python;
@@ -71,6 +75,8 @@ bool python_is_exactly(PyObject *object, PyObject *type);
  * second gives a new reference: with no GIL, another thread can replace the item at any time. */
 PyObject *python_tuple_item(PyObject *tuple, ssize_t index);
 PyObject *python_dict_item(PyObject *dict, const char *key);
+/* From the object's own __dict__. A new reference. */
+PyObject *python_instance_item(PyObject *object, const char *key);
 /* An attribute as the built-in `type` defines it, whatever a subclass says. A new reference. */
 PyObject *python_attribute(PyObject *object, PyObject *type, const char *name);
 
@@ -79,13 +85,6 @@ bool python_append(struct string_builder *builder, PyObject *text);
 bool python_append_attribute(struct string_builder *builder, PyObject *object, PyObject *type,
                              const char *name);
 
-/* Appends the file that a frame is running. False for the plumbing of importlib and ctypes. */
-bool python_append_frame_file(struct string_builder *builder, PyObject *frame);
-
-/* In python_exception.c. */
-void python_record_exception(PyObject *exception);
-/* In python_imports.c. Each records only what is new. */
-void python_record_interpreter(void);
-void python_record_all_modules(void);
-void python_record_module_of(PyObject *code);
-void python_record_extension(PyObject *name, PyObject *file);
+bool python_text_contains(PyObject *text, const char *part);
+/* 0 for what is not an int. */
+long python_integer(PyObject *number);

@@ -1,67 +1,39 @@
-/* The interpreter, its search path, and where each top-level module came from. */
-#include "preload/python/api.h"
+#include "preload/python/imports.h"
+
+#include "preload/python/pack.h"
 #include "preload/runtime/system.h"
 #include "preload/runtime/writer.h"
 
 enum {
     MODULE_NAME_MAX = 256,
     MODULES_REMEMBERED = 4096,
-    SEARCH_PATH_ENTRIES_MAX = 1024,
-    INTERPRETER_TEXT_MAX = 64 << 10,
+    VERSION_MAX = 32,
 };
 
-/* Several strings, one after another in one buffer. */
-struct string_pack {
-    const char *strings[3 + SEARCH_PATH_ENTRIES_MAX];
-    size_t count;
-    char text[INTERPRETER_TEXT_MAX];
-    size_t size;
-};
-
-static struct string_builder pack_open(struct string_pack *pack)
+static void record_interpreter(void)
 {
-    return string_builder_over(pack->text + pack->size, sizeof pack->text - pack->size);
-}
-
-static void pack_close(struct string_pack *pack, const struct string_builder *builder)
-{
-    if (pack->count == COUNT_OF(pack->strings) || builder->length + 1 == builder->capacity)
-        return;
-    pack->strings[pack->count++] = builder->text;
-    pack->size += builder->length + 1;
-}
-
-static void pack_add(struct string_pack *pack, PyObject *text)
-{
-    struct string_builder builder = pack_open(pack);
-    python_append(&builder, text);
-    pack_close(pack, &builder);
-}
-
-void python_record_interpreter(void)
-{
-    static struct string_pack pack;
     static uint32_t recorded_hash;
 
-    pack.count = pack.size = 0;
+    char version[VERSION_MAX];
+    struct string_builder builder = string_builder_over(version, sizeof version);
     const char *banner = python.Py_GetVersion();
-    struct string_builder version = pack_open(&pack);
-    string_append_bytes(&version, banner, string_span_until(banner, ' '));
-    pack_close(&pack, &version);
-    pack_add(&pack, python.PySys_GetObject("executable"));
-    pack_add(&pack, python.PySys_GetObject("prefix"));
+    string_append_bytes(&builder, banner, string_span_until(banner, ' '));
+    struct string_pack *pack = pack_start();
+    pack_add(pack, version);
+    pack_add_object(pack, python.PySys_GetObject("executable"));
+    pack_add_object(pack, python.PySys_GetObject("prefix"));
 
     PyObject *path = python.PySys_GetObject("path");
     PyObject *entries = python_is(path, python.PyList_Type) ? python.PyList_AsTuple(path) : NULL;
     PyObject *entry;
     for (ssize_t index = 0; (entry = python_tuple_item(entries, index)); index++)
         if (python_is(entry, python.PyUnicode_Type))
-            pack_add(&pack, entry);
+            pack_add_object(pack, entry);
     python.Py_DecRef(entries);
 
-    uint32_t hash = record_hash(RECORD_HASH_SEED, pack.text, pack.size);
+    uint32_t hash = record_hash(RECORD_HASH_SEED, pack->text, pack->size);
     if (hash != recorded_hash)
-        record_write(RECORD_PYTHON, NULL, 0, pack.strings, pack.count);
+        record_write(RECORD_PYTHON, NULL, 0, pack->strings, pack->count);
     recorded_hash = hash;
 }
 
@@ -113,7 +85,7 @@ static PyObject *module_file(PyObject *module)
 
 void python_record_all_modules(void)
 {
-    python_record_interpreter();
+    record_interpreter();
     PyObject *live = python.PySys_GetObject("modules");
     bool is_dict = python_is_exactly(live, python.PyDict_Type);
     PyObject *modules = is_dict ? python.PyDict_Copy(live) : NULL;
@@ -130,7 +102,7 @@ void python_record_all_modules(void)
 void python_record_extension(PyObject *name, PyObject *file)
 {
     if (python_is(file, python.PyUnicode_Type) && record_named(name, file))
-        python_record_interpreter();
+        record_interpreter();
 }
 
 /* A module is in sys.modules when its code starts. The event has no name, but a top-level
@@ -149,7 +121,7 @@ void python_record_module_of(PyObject *code)
     PyObject *module = python_dict_item(python.PySys_GetObject("modules"), name);
     PyObject *file_object = module_file(module);
     if (record_top_level(name, file_object))
-        python_record_interpreter();
+        record_interpreter();
     python.Py_DecRef(file_object);
     python.Py_DecRef(module);
 }

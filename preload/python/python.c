@@ -1,14 +1,16 @@
 #include "preload/python/python.h"
 
-#include "preload/python/api.h"
+#include "preload/python/exception.h"
+#include "preload/python/frames.h"
+#include "preload/python/imports.h"
+#include "preload/python/shown.h"
 #include "preload/runtime/process.h"
 #include "preload/runtime/system.h"
 
 #include <stdatomic.h>
 
 enum {
-    CALLER_DEPTH_MAX = 16,
-    FUNCTION_NAME_MAX = 128,
+    CALLER_DEPTH_MAX = 16
 };
 
 static _Atomic bool attached;
@@ -18,25 +20,23 @@ static _Atomic bool attached;
 static _Atomic uint32_t hook_pid;
 
 static char caller_file[PATH_MAX];
-static char caller_function[FUNCTION_NAME_MAX];
+static char caller_function[FRAME_NAME_MAX];
 static _Atomic uint32_t caller_thread;
 
 static void remember_caller(void)
 {
     struct string_builder file = string_builder_over(caller_file, sizeof caller_file);
     struct string_builder function = string_builder_over(caller_function, sizeof caller_function);
-    PyObject *frame = python.PyEval_GetFrame();
-    python.Py_IncRef(frame);
+    PyObject *frame = frame_current();
     for (int depth = 0; frame && depth < CALLER_DEPTH_MAX; depth++) {
-        if (python_append_frame_file(&file, frame)) {
-            PyObject *code = python_attribute(frame, python.PyFrame_Type, "f_code");
-            python_append_attribute(&function, code, python.PyCode_Type, "co_name");
-            python.Py_DecRef(code);
+        struct frame_names names;
+        frame_read_names(frame, &names);
+        if (!frame_is_plumbing(&names)) {
+            frame_append_file(&file, frame);
+            string_append(&function, names.function);
             break;
         }
-        PyObject *outer = python_attribute(frame, python.PyFrame_Type, "f_back");
-        python.Py_DecRef(frame);
-        frame = outer;
+        frame = frame_step_out(frame);
     }
     python.Py_DecRef(frame);
     caller_thread = system_thread_id();
@@ -75,7 +75,9 @@ static void on_ctypes_dlopen(PyObject *arguments)
 
 static void on_uncaught_exception(PyObject *arguments)
 {
-    python_record_exception(python_tuple_item(arguments, 2));
+    PyObject *exception = python_tuple_item(arguments, 2);
+    exception_record(exception, EXCEPTION_UNCAUGHT);
+    shown_ignore(exception);
     python_record_all_modules();
 }
 
@@ -83,21 +85,25 @@ static void on_uncaught_exception(PyObject *arguments)
 static const struct event {
     char name[24];
     void (*handle)(PyObject *arguments);
+    bool (*matters)(PyObject *arguments); /* NULL when it always does */
 } events[] = {
-    {"exec", on_exec},
-    {"import", on_import},
-    {"ctypes.dlopen", on_ctypes_dlopen},
-    {"sys.excepthook", on_uncaught_exception},
-    {"cpython.run_command", on_run},
-    {"cpython.run_file", on_run},
-    {"cpython.run_module", on_run},
-    {"cpython.run_stdin", on_run},
+    {"exec", on_exec, NULL},
+    {"import", on_import, NULL},
+    {"ctypes.dlopen", on_ctypes_dlopen, NULL},
+    {"sys.excepthook", on_uncaught_exception, NULL},
+    {"object.__getattr__", shown_at_traceback_read, shown_is_end_of_traceback},
+    {"open", shown_at_open, shown_is_handling_exception},
+    {"sys._getframe", shown_at_getframe, shown_is_handling_exception},
+    {"cpython.run_command", on_run, NULL},
+    {"cpython.run_file", on_run, NULL},
+    {"cpython.run_module", on_run, NULL},
+    {"cpython.run_stdin", on_run, NULL},
 };
 
 static void handle_alone(void (*handle)(PyObject *arguments), PyObject *arguments)
 {
     uint32_t pid = system_pid();
-    if (!python.Py_IsInitialized() || atomic_exchange(&hook_pid, pid) == pid)
+    if (atomic_exchange(&hook_pid, pid) == pid)
         return;
     handle(arguments);
     python.PyErr_Clear();
@@ -107,9 +113,10 @@ static void handle_alone(void (*handle)(PyObject *arguments), PyObject *argument
 static int on_event(const char *name, PyObject *arguments, void *data)
 {
     (void)data;
-    for (size_t index = 0; index < COUNT_OF(events); index++)
-        if (events[index].name[0] == name[0] && string_equals(events[index].name, name))
-            handle_alone(events[index].handle, arguments);
+    for (const struct event *event = events; event < events + COUNT_OF(events); event++)
+        if (event->name[0] == name[0] && string_equals(event->name, name) &&
+            python.Py_IsInitialized() && (!event->matters || event->matters(arguments)))
+            handle_alone(event->handle, arguments);
     return 0;
 }
 

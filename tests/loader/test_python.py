@@ -41,7 +41,7 @@ def script(make_tracer):
         outcome = tracer.compare(python, *options, "main.py", env=ISOLATED | (env or {}))
         return outcome, outcome.records.get("pythons", [None])[0]
 
-    run_script.folder = tracer.folder
+    run_script.tracer, run_script.folder = tracer, tracer.folder
     return run_script
 
 
