@@ -1,13 +1,8 @@
-/* Which builds of torch were released, and what each needs. */
+/* knowledge/torch_releases.h, asked about the machine of a trace. */
 #pragma once
 
-#include "rules/finding.h"
-
-struct torch_build {
-    const char *version; /* "2.5.1" */
-    const char *cuda;    /* "12.4" */
-    bool on_pypi;        /* what a plain `pip install torch==version` gives */
-};
+#include "knowledge/torch_releases.h"
+#include "trace/trace.h"
 
 /* A CUDA build that the trace's driver, GPUs, Python and glibc can run, as near to `version` as
  * there is one. What is unknown rules nothing out. Its version is NULL when no release suits. */

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "knowledge/frameworks.h"
 
 enum {
     HASH_LENGTH = 8, /* of what auditwheel and torchvision's relocator add to a name */
@@ -24,7 +25,8 @@ struct family {
     const char *others; /* patterns of its other packages: Debian's, RPMs, older wheels */
 };
 
-/* Sources: the CUDA installation guide's package list, PyPI, and conda-forge's CUDA feedstocks. */
+/* From the CUDA installation guide's package list, PyPI, and conda-forge's CUDA feedstocks;
+ * December 2026. */
 // clang-format off
 static const struct family families[] = {
     {"cudart", "CUDA runtime", COMPONENT_TOOLKIT, NULL,
@@ -68,7 +70,7 @@ static const struct family families[] = {
      NULL, NULL, NULL},
 };
 
-/* Sonames whose major is not their toolkit's, from the CUDA release notes. A last major of 0
+/* Sonames whose major is not their toolkit's, from the CUDA release notes to 13.2. A last major of 0
  * leaves the range open. */
 static const struct {
     const char *family;
@@ -81,16 +83,18 @@ static const struct {
 
 static const char numbered_as_cuda[] = "cudart cublas nvrtc nvJitLink nvfatbin cupti nvjpeg nppc";
 
-static const struct {
-    const char *framework;
-    const char *stems;
-} framework_libraries[] = {
-    {"torch", "libtorch libtorch_cpu libtorch_cuda libtorch_cuda_* libtorch_hip libtorch_python "
-              "libtorch_global_deps libtorch_nvshmem libc10 libc10_cuda libc10_hip libcaffe2_nvrtc"},
-    {"tensorflow", "libtensorflow libtensorflow_cc libtensorflow_framework"},
-    {"onnxruntime", "libonnxruntime libonnxruntime_providers_*"},
-    {"jax", "libjax_common xla_extension xla_cuda_plugin"},
-};
+static const char essential_families[] = "cudart cublas cudnn cufft curand cusolver cusparse nvrtc";
+
+/* What frameworks, NCCL, MPI and OpenMP look for and do without, as seen in traces of them. */
+static const char optional_libraries[] =
+    "libnvinfer* libnvonnxparser* libcudnn_engines_* libcufile_rdma* libnvperf* "
+    "libnccl-* libibverbs* libmlx5* librdmacm* libgdrapi* libnuma* libhwloc* "
+    "libuct_* libucm_* libucs_* libucx_* libucc_* mca_* libnss_* "
+    "libarcher* libmemkind* libtbbmalloc* libtbbbind* libtcm* libittnotify* libomptarget* "
+    "libamdhip* librocm* libhsa* libze_loader* libOpenCL* libtpu*";
+
+/* Parts of packages that are imported on trial. */
+static const char optional_paths[] = "*_providers_tensorrt.so */cupy_backends/cuda/libs/*";
 // clang-format on
 
 static size_t stem_length(const char *file_name)
@@ -144,10 +148,16 @@ bool library_is_private_copy(const char *name)
 const char *library_framework(const char *name)
 {
     const char *stem = library_stem(name);
-    array_each (row, framework_libraries)
-        if (text_matches_any(stem, row->stems))
-            return row->framework;
+    framework_kind_each (kind)
+        if (text_matches_any(stem, kind->libraries))
+            return kind->name;
     return NULL;
+}
+
+bool library_is_tried_only(const char *name)
+{
+    return text_matches_any(path_name(name), optional_libraries) ||
+           text_matches_any(name, optional_paths);
 }
 
 static const struct family *family_of(const char *component)
@@ -203,6 +213,11 @@ const char *component_family(const char *component)
 {
     const struct family *family = family_of(component);
     return family ? family->name : NULL;
+}
+
+bool component_is_essential(const char *component)
+{
+    return text_matches_any(component_family(component), essential_families);
 }
 
 const char *component_title(const char *component)

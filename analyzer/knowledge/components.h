@@ -14,6 +14,8 @@ bool library_is_other_major(const char *name, const char *other);
 bool library_is_private_copy(const char *name);
 /* The framework that the library is the core of, as it is imported: "torch" for libc10.so. */
 const char *library_framework(const char *name);
+/* Programs are known to look for it, and to do without. */
+bool library_is_tried_only(const char *name);
 
 /* "cudart", "cublasLt", "cudnn_ops", "cuda" (the driver); NULL for what is no part of CUDA. */
 const char *library_component(const char *name);
@@ -32,6 +34,8 @@ enum component_kind {
 enum component_kind component_kind(const char *component);
 /* The component that it is released with: "cudnn" for "cudnn_ops", "cublas" for "cublasLt". */
 const char *component_family(const char *component);
+/* A framework that lacks it cannot do ordinary work on a GPU. */
+bool component_is_essential(const char *component);
 /* As NVIDIA writes it: "cuDNN". */
 const char *component_title(const char *component);
 

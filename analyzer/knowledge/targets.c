@@ -3,43 +3,65 @@
 #include "base/list.h"
 #include "base/version.h"
 
-/* From the release notes and the target lists in NVIDIA's PTX ISA manual. A GPU past the last row
- * needs at least what that row does. */
-static const struct {
-    unsigned sm;
-    const char *first_cuda;
-} introductions[] = {
-    {70, "9.0"},   {75, "10.0"},  {80, "11.0"},  {86, "11.1"},  {87, "11.4"},
-    {88, "13.0"},  {89, "11.8"},  {90, "11.8"},  {100, "12.8"}, {103, "12.9"},
-    {110, "13.0"}, {120, "12.8"}, {121, "12.9"},
+/* From the target lists in NVIDIA's PTX ISA manual, and its driver and architecture matrix;
+ * December 2026. */
+// clang-format off
+const struct gpu_architecture gpu_architectures[] = {
+    {30,  "4.2",  "295", "11.0", "470"},
+    {35,  "5.0",  "304", "12.0", "470"},
+    {37,  "6.5",  "340", "12.0", "470"},
+    {50,  "6.0",  "334", "13.0", "580"},
+    {52,  "6.5",  "343", "13.0", "580"},
+    {53,  "7.0",  NULL,  "13.0", NULL},
+    {60,  "8.0",  "367", "13.0", "580"},
+    {61,  "8.0",  "367", "13.0", "580"},
+    {62,  "8.0",  NULL,  "13.0", NULL},
+    {70,  "9.0",  "384", "13.0", "580"},
+    {72,  "9.1",  NULL,  "13.0", NULL},
+    {75,  "10.0", "410", NULL,   NULL},
+    {80,  "11.0", "450", NULL,   NULL},
+    {86,  "11.1", "455", NULL,   NULL},
+    {87,  "11.4", NULL,  NULL,   NULL},
+    {88,  "13.0", NULL,  NULL,   NULL},
+    {89,  "11.8", "520", NULL,   NULL},
+    {90,  "11.8", "520", NULL,   NULL},
+    {100, "12.8", "570", NULL,   NULL},
+    {101, "12.8", NULL,  NULL,   NULL},
+    {103, "12.9", "580", NULL,   NULL},
+    {107, "13.4", "615", NULL,   NULL},
+    {110, "13.0", NULL,  NULL,   NULL},
+    {120, "12.8", "570", NULL,   NULL},
+    {121, "12.9", "580", NULL,   NULL},
+    {0},
 };
+// clang-format on
 
 static const char *const first_cuda_by_variant[] = {
     [GPU_VARIANT_FAMILY] = "12.9",
     [GPU_VARIANT_EXACT] = "12.0",
 };
 
-static const struct {
-    unsigned below_sm;
-    const char *cuda;
-} removals[] = {{35, "11.0"}, {50, "12.0"}, {75, "13.0"}};
+const struct gpu_architecture *gpu_architecture_of(unsigned sm)
+{
+    for (const struct gpu_architecture *row = gpu_architectures; row->sm; row++)
+        if (row->sm == sm)
+            return row;
+    return NULL;
+}
 
 const char *target_first_cuda(struct gpu_image target)
 {
-    const char *first = NULL;
-    array_each (row, introductions)
-        if (row->sm <= target.sm)
-            first = row->first_cuda;
+    const struct gpu_architecture *row = gpu_architecture_of(target.sm);
+    if (!row)
+        return NULL;
     const char *for_variant = target.variant < ARRAY_COUNT(first_cuda_by_variant)
                                   ? first_cuda_by_variant[target.variant]
                                   : NULL;
-    return for_variant && version_compare(for_variant, first) > 0 ? for_variant : first;
+    return version_compare(for_variant, row->first_cuda) > 0 ? for_variant : row->first_cuda;
 }
 
 const char *target_dropped_in(unsigned sm)
 {
-    array_each (row, removals)
-        if (sm > 0 && sm < row->below_sm)
-            return row->cuda;
-    return NULL;
+    const struct gpu_architecture *row = gpu_architecture_of(sm);
+    return row ? row->dropped_in : NULL;
 }

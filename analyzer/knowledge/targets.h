@@ -1,9 +1,22 @@
-/* Which releases of CUDA can compile for which GPUs. */
+/* Which releases of CUDA, and which drivers, support which GPUs. */
 #pragma once
 
 #include "preload/gpu_image.h"
 
-/* The first release that knows the target, suffix included; NULL for one too old to matter. */
+struct gpu_architecture {
+    unsigned sm;
+    const char *first_cuda;
+    const char *oldest_driver; /* NULL for a Jetson, whose driver has no such number */
+    const char *dropped_in;    /* the first CUDA that does not know it; NULL while supported */
+    const char *last_driver;
+};
+/* In ascending order, ended by a zeroed row. */
+extern const struct gpu_architecture gpu_architectures[];
+
+/* NULL for a number that the table lacks. */
+const struct gpu_architecture *gpu_architecture_of(unsigned sm);
+
+/* The first release that knows the target, suffix included; NULL when that is unknown. */
 const char *target_first_cuda(struct gpu_image target);
 
 /* The first release that no longer knows that GPU; NULL while it is supported. */

@@ -1,6 +1,7 @@
 /* What is built on torch, what would build more, and what the program's source asks for. */
 #pragma once
 
+#include "knowledge/frameworks.h"
 #include "trace/files.h"
 
 /* The environment's own copy of a package, where one from elsewhere was imported instead. */
@@ -46,14 +47,6 @@ struct build_tools {
     const char *nvcc_run_version;
     const char *compiled; /* the first source that the run gave to nvcc */
     const char *conda;    /* conda, mamba or micromamba, where one could install a toolkit */
-};
-
-enum intent_kind {
-    INTENT_MENTIONS_GPU, /* on a path that may not have run */
-    INTENT_PREFERS_GPU,  /* it asks whether there is one, or names a fallback */
-    INTENT_DEMANDS_GPU,  /* on a path with no condition, and it never asks */
-    INTENT_BUILDS_CUDA,
-    INTENT_ACCEPTS_CPU, /* it takes the CPU where there is no GPU */
 };
 
 /* A telling phrase in the program's own source. The rest of the source is not kept. */

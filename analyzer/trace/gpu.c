@@ -1,46 +1,7 @@
 #include "trace/gpu.h"
 
-#include <inttypes.h>
-
 #include "base/text.h"
 #include "base/version.h"
-
-/* The meanings are those of CUresult in cuda.h. */
-static const struct {
-    int result;
-    const char *meaning;
-} result_meanings[] = {
-    {RESULT_SUCCESS, "success"},
-    {1, "invalid value"},
-    {2, "out of memory"},
-    {3, "not initialized"},
-    {RESULT_STUB_LIBRARY, "stub library"},
-    {RESULT_NEEDS_NEWER_DRIVER, "needs a newer driver"},
-    {RESULT_NO_DEVICE, "no CUDA device"},
-    {101, "invalid device"},
-    {RESULT_INVALID_IMAGE, "invalid image"},
-    {201, "no context"},
-    {RESULT_NO_KERNEL_IMAGE, "no kernel image for this GPU"},
-    {RESULT_INVALID_PTX, "invalid PTX"},
-    {RESULT_JIT_COMPILER_NOT_FOUND, "JIT compiler not found"},
-    {RESULT_PTX_TOO_NEW, "PTX too new for the driver"},
-    {RESULT_JIT_DISABLED, "JIT disabled"},
-    {300, "invalid source"},
-    {301, "file not found"},
-    {304, "operating system error"},
-    {RESULT_SYSTEM_NOT_READY, "system not ready"},
-    {RESULT_KERNEL_MISMATCH, "driver and kernel module differ"},
-    {RESULT_COMPAT_UNSUPPORTED, "no forward compatibility on this GPU"},
-    {999, "unknown error"},
-};
-
-const char *driver_result_text(int64_t result)
-{
-    array_each (row, result_meanings)
-        if (row->result == result)
-            return text_format("%d (%s)", row->result, row->meaning);
-    return text_format("%" PRId64, result);
-}
 
 bool driver_has_switch(const struct driver *driver, const char *variable)
 {

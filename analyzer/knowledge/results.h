@@ -1,0 +1,31 @@
+/* What the driver's error codes mean, and how the runtime and the frameworks word them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The driver's results that have a meaning here, with the numbers of CUresult in cuda.h. */
+enum driver_result {
+    RESULT_SUCCESS = 0,
+    RESULT_STUB_LIBRARY = 34,
+    RESULT_NEEDS_NEWER_DRIVER = 36,
+    RESULT_NO_DEVICE = 100,
+    RESULT_INVALID_IMAGE = 200,
+    RESULT_NO_KERNEL_IMAGE = 209,
+    RESULT_INVALID_PTX = 218,
+    RESULT_JIT_COMPILER_NOT_FOUND = 221,
+    RESULT_PTX_TOO_NEW = 222,
+    RESULT_JIT_DISABLED = 223,
+    RESULT_SYSTEM_NOT_READY = 802,
+    RESULT_KERNEL_MISMATCH = 803,
+    RESULT_COMPAT_UNSUPPORTED = 804,
+};
+
+/* How the runtime, the driver and the frameworks word 209 and 222, for text_matches_any. */
+#define NO_KERNEL_IMAGE_MESSAGES "*no?kernel?image* *NO_BINARY_FOR_GPU* *NoKernelImageForDevice*"
+#define PTX_TOO_NEW_MESSAGES "*unsupported?toolchain* *UNSUPPORTED_PTX_V* *UnsupportedPtxVersion*"
+
+/* "100 (no CUDA device)", or the bare number when it has no words here. */
+const char *driver_result_text(int64_t result);
+/* Whether it is about the code that was loaded, and not about the request or the GPU's state. */
+bool driver_result_is_about_code(int64_t result);
