@@ -21,7 +21,8 @@
 enum {
     RECORDS_FOLDERS_MAX = 4,
     RECORDS_FILE_MAX = 256 << 20,
-    RECORD_SIZE_MAX = 128 << 10, /* strings are cut to fit */
+    RECORDS_FILE_CROWDED = 192 << 20, /* the rest is kept for failures and CUDA */
+    RECORD_SIZE_MAX = 128 << 10,      /* strings are cut to fit */
 };
 
 struct record_header {
@@ -53,6 +54,7 @@ enum record_type {
     RECORD_ENDED,        /* record_ended; none */
     RECORD_INITIALIZING, /* none; real path. The loader begins to call its initializers */
     RECORD_INITIALIZED,  /* none; real path. The last of them has returned */
+    RECORD_MISSES, /* record_misses; each folder, the first time that a process has that list */
 
     RECORD_PYTHON = 32,      /* none; version, executable, prefix, each entry of sys.path */
     RECORD_PYTHON_MODULE,    /* none; name, file */
@@ -123,6 +125,12 @@ struct record_search {
     struct record_identity identity;
     uint32_t stage;
     uint32_t dependency; /* for a DT_NEEDED entry or a preload, not for dlopen's own argument */
+};
+
+/* Folders, each with its last slash, that did not hold the name being searched for. */
+struct record_misses {
+    uint64_t list; /* a hash of them */
+    uint64_t stage;
 };
 
 enum load_flag {
