@@ -8,11 +8,12 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "preload/record.h"
+#include "preload/tunables.h"
 #include "preload/variables.h"
 
 /* Enough for jemalloc, and little enough for the smallest thread: see preload/loader/static_tls.h.
  */
-#define STATIC_TLS_SETTING STATIC_TLS_TUNABLE "=4096"
+#define STATIC_TLS_SETTING STATIC_TLS_OWN_SETTING "00001000"
 /* AddressSanitizer otherwise refuses to start behind a preload. */
 #define LINK_ORDER_SETTING "verify_asan_link_order=0"
 
@@ -36,7 +37,7 @@ static const char *without_additions(const char *value)
         const char *first_word = text_or(text_before(part, " "), part);
         if (text_equal(path_name(first_word), PRELOAD_FILE))
             part = text_after(part, " ");
-        if (part && !text_equal(part, STATIC_TLS_SETTING))
+        if (part && !text_starts_with(part, STATIC_TLS_OWN_SETTING))
             list_push(&kept, part);
     }
     return kept.count ? text_join(&kept, ":") : NULL;

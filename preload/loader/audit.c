@@ -4,6 +4,7 @@
 #include "preload/loader/objects.h"
 #include "preload/loader/scan.h"
 #include "preload/loader/static_tls.h"
+#include "preload/loader/tls_reserve.h"
 #include "preload/loader/twin.h"
 #include "preload/python/python.h"
 #include "preload/runtime/writer.h"
@@ -28,6 +29,11 @@ void audit_count_closing(int change)
 bool audit_is_working(void)
 {
     return working;
+}
+
+bool audit_has_started(void)
+{
+    return started;
 }
 
 bool audit_runs_alone(void)
@@ -119,6 +125,7 @@ EXPORTED void la_activity(uintptr_t *cookie, unsigned flag)
         started = true;
         record_write(RECORD_STARTED, NULL, 0, NULL, 0);
         scan_startup();
+        tls_reserve_give_back(twin_start_block().environment);
     }
 }
 

@@ -5,6 +5,9 @@
 
 bool audit_is_working(void);
 
+/* What came with the program is loaded and relocated, and libc is set up. */
+bool audit_has_started(void);
+
 /* Start-up is over, and no preloaded copy came. */
 bool audit_runs_alone(void);
 

@@ -1,55 +1,17 @@
 #include "preload/loader/static_tls.h"
 
+#include "preload/loader/tls_reserve.h"
 #include "preload/runtime/process.h"
 #include "preload/runtime/strings.h"
 #include "preload/runtime/system.h"
 #include "preload/runtime/writer.h"
 
-#define TUNABLES "GLIBC_TUNABLES"
 #define AUDITORS "LD_AUDIT"
 
 enum {
-    DEFAULT_RESERVE = 512,
     BLOCK_ALIGNMENT = 64,
-    SETTING_LENGTH_MAX = 128,
     AWAITED_MAX = 1024,
 };
-
-static size_t parse_number(const char *text)
-{
-    size_t base = string_after(text, "0x") ? 16 : 10;
-    size_t number = 0;
-    for (text += base == 16 ? 2 : 0; *text && *text != ':'; text++)
-        number = number * base + (size_t)(*text <= '9' ? *text - '0' : (*text | 0x20) - 'a' + 10);
-    return number;
-}
-
-/* The last setting stands. */
-static size_t current_reserve(const char *tunables)
-{
-    size_t reserve = DEFAULT_RESERVE;
-    for (; *tunables; tunables++) {
-        const char *value = string_after(tunables, STATIC_TLS_TUNABLE "=");
-        if (value)
-            reserve = parse_number(value);
-    }
-    return reserve;
-}
-
-static char *tunables_with_reserve(const char *tunables, size_t reserve)
-{
-    size_t size = string_length(tunables) + SETTING_LENGTH_MAX;
-    char *entry = system_allocate_lasting(size);
-    if (!entry)
-        return NULL;
-    struct string_builder builder = string_builder_over(entry, size);
-    string_append(&builder, TUNABLES "=");
-    string_append(&builder, tunables);
-    string_append(&builder, tunables[0] ? ":" : "");
-    string_append(&builder, STATIC_TLS_TUNABLE "=");
-    string_append_number(&builder, reserve);
-    return entry;
-}
 
 static bool is_running(const char *path)
 {
@@ -128,11 +90,8 @@ static void make_room_for(struct object *object, struct start_block start)
         restart_unaudited(start);
 
     needed += object->layout.tls_size + alignment;
-    const char *tunables = environment_get(start.environment, TUNABLES);
-    tunables = tunables ? tunables : "";
-    size_t reserve = current_reserve(tunables);
-    if (needed > reserve)
-        restart(start, TUNABLES "=", tunables_with_reserve(tunables, reserve + needed));
+    if (needed > tls_reserve_size(start.environment))
+        restart(start, TUNABLES_VARIABLE "=", tls_reserve_enlarged(start.environment, needed));
 }
 
 static bool make_room_for_variable(const char *name, struct start_block start)

@@ -3,6 +3,7 @@
 #include "preload/loader/attempts.h"
 #include "preload/loader/next.h"
 #include "preload/loader/scan.h"
+#include "preload/loader/tls_reserve.h"
 #include "preload/python/python.h"
 #include "preload/runtime/process.h"
 #include "preload/runtime/writer.h"
@@ -25,6 +26,7 @@ static void preload_start(void)
     if (next_first_twin() != &cudatrace_twin || !process_start(environ, false))
         return;
     scan_startup();
+    tls_reserve_give_back(environ);
     record_write(RECORD_STARTED, NULL, 0, NULL, 0);
     role = ROLE_PRELOAD;
 }
