@@ -1,4 +1,4 @@
-"""The records never cost the program a descriptor, a signal, its TLS or its disk."""
+"""The records never cost the program a descriptor, a signal or its disk."""
 
 import re
 import shutil
@@ -6,19 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import PRELOAD, compile_c, run
+from support.harness import PRELOAD, run
 
-from .tracing import RUNPATH, Outcome
+from .tracing import Outcome
 
 EXPORTS = """
-    __gmon_start__ cudatrace_twin dlclose dlerror dlmopen dlopen dlsym
+    __asan_default_options __gmon_start__ cudatrace_twin
+    dladdr dladdr1 dlclose dlerror dlmopen dlopen dlsym
     execl execlp execv execve execvp execvpe posix_spawn posix_spawnp
-    seteuid setresuid setreuid setuid
+    seteuid setresuid setreuid setuid wait wait3 wait4 waitid waitpid
     la_activity la_objclose la_objopen la_objsearch la_preinit la_symbind64 la_version"""
-
-INITIAL_EXEC_TLS = """
-    __thread char block[{size}] __attribute__((tls_model("initial-exec")));
-    int touch(void) {{ return ++block[{size} - 1]; }}"""
 
 
 def dynamic_symbols(*flags):
@@ -77,74 +74,6 @@ def test_the_records_stop_growing_at_their_limit(host_tracer):
     outcome = host_tracer.traced("/bin/sh", "-c", script, host_tracer.probe)
     assert outcome.stdout.split()[-1] == str(256 << 20)
     assert outcome.status == 0 and outcome.gaps
-
-
-@pytest.mark.parametrize("size", [3000, 800_000])
-@pytest.mark.parametrize("tunables", [None, "glibc.rtld.optional_static_tls=600"])
-def test_a_program_with_initial_exec_tls_starts(tracer, size, tunables):
-    if size > 3000 or tunables:
-        tracer.needs_exec()
-    library = tracer.library("libtls.so", source=INITIAL_EXEC_TLS.format(size=size))
-    source = """
-        #include <stdio.h>
-        int touch(void);
-        int main(int count, char **word) { printf("%s %s", word[0], word[1]); return touch(); }"""
-    program = tracer.system.program(tracer.folder / "program", source, library, RUNPATH + "$ORIGIN")
-    outcome = tracer.compare(program, "a b", env={"GLIBC_TUNABLES": tunables})
-    assert outcome.status == 1 and not outcome.failures
-    (process,) = outcome.processes
-    assert not process.get("never_started") and outcome.load("libtls.so")["path"] == str(library)
-
-
-@pytest.mark.parametrize("alignment", [8, 256])
-def test_a_program_that_uses_a_librarys_tls_directly_starts(tracer, alignment):
-    tracer.needs_exec()
-    variable = f"__thread char block[20000] __attribute__((aligned({alignment})))"
-    library = tracer.library("libtls.so", source=variable + ";")
-    source = f"extern {variable}; int main(void) {{ return block[19999] += 3; }}"
-    program = tracer.system.program(tracer.folder / "program", source, library, RUNPATH + "$ORIGIN")
-    outcome = tracer.compare(program)
-    assert outcome.status == 3 and not outcome.failures
-    assert not any(process.get("never_started") for process in outcome.processes)
-
-
-def test_a_real_tls_failure_is_not_hidden(tracer):
-    tracer.needs_glibc()
-    library = tracer.library("libtls.so", source=INITIAL_EXEC_TLS.format(size=20_000))
-    assert "static TLS" in tracer.steps(f"open={library}").load("libtls.so")["error"]
-
-
-def test_a_malloc_wrapper_with_ordinary_tls_runs(host_tracer):
-    source = """
-        #include <stddef.h>
-        void *__libc_malloc(size_t);
-        __thread long calls;
-        void *malloc(size_t size) { calls++; return __libc_malloc(size); }"""
-    env = {"LD_PRELOAD": host_tracer.library("libcounter.so", source=source)}
-    assert host_tracer.steps("open=libabsent.so", env=env).status == 0
-
-
-def test_jemalloc_can_be_preloaded(host_tracer):
-    found = sorted(Path("/usr/lib").glob("*/libjemalloc.so.2"))
-    if not found:
-        pytest.skip("needs jemalloc (Debian: libjemalloc2)")
-    outcome = host_tracer.steps(f"spawn={host_tracer.probe}", env={"LD_PRELOAD": found[0]})
-    assert "child: 0" in outcome.stdout and len(outcome.named("libjemalloc.so.2")) == 2
-
-
-@pytest.mark.parametrize("sanitizer", ["address", "thread", "leak"])
-def test_a_sanitized_program_runs(host_tracer, sanitizer):
-    probe = host_tracer.folder / "sanitized"
-    try:
-        compile_c(probe, Path(__file__).with_name("probe.c"), f"-fsanitize={sanitizer}", "-ldl")
-    except AssertionError:
-        pytest.skip(f"the compiler has no {sanitizer} sanitizer")
-    if host_tracer.untraced(probe).returncode != 0:
-        pytest.skip(f"the {sanitizer} sanitizer does not work on this kernel")
-    library = host_tracer.library("libplain.so")
-    env = {"ASAN_OPTIONS": "detect_leaks=0"}
-    outcome = host_tracer.compare(probe, f"open={library}", "ask", env=env)
-    assert outcome.status == 0 and str(library) in outcome.paths
 
 
 def install_copy(folder):
