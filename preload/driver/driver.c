@@ -5,6 +5,7 @@
 #include "preload/driver/hook.h"
 #include "preload/driver/session.h"
 #include "preload/driver/table.h"
+#include "preload/loader/twin.h"
 #include "preload/runtime/strings.h"
 #include "preload/runtime/system.h"
 #include "preload/runtime/writer.h"
@@ -78,9 +79,39 @@ static const struct hook *hook_named(const char *name)
     return NULL;
 }
 
+/* Memory trackers such as UCX take these from the loader and rewrite their first instructions,
+ * which must be the driver's own. */
+static bool gives_device_memory(const struct hook *hook)
+{
+    return hook == &hook_cuModuleGetGlobal_v2 || hook == &hook_cuLibraryGetGlobal ||
+           hook == &hook_cuLibraryGetManaged;
+}
+
 bool driver_is_hooked_name(const char *name)
 {
+    const struct hook *hook = hook_named(name);
+    return hook && !gives_device_memory(hook);
+}
+
+bool driver_is_hooked_in_lookup(const char *name)
+{
     return hook_named(name) != NULL;
+}
+
+static bool is_library(const struct object *object, const char *prefix)
+{
+    return string_after(string_base_name(object->name), prefix) ||
+           string_after(object_image(object).soname, prefix);
+}
+
+/* A shim's function of the same name keeps its address, by which the shim knows it. Without the
+ * auditor, though, a shim's lookup may be the only place where the driver's functions show. */
+static bool is_left_to_shim(const struct hook *hook, const void *real)
+{
+    const struct object *holder = objects_at(real);
+    bool is_lookup = hook == &hook_cuGetProcAddress || hook == &hook_cuGetProcAddress_v2;
+    return holder && !is_library(holder, hook->library) &&
+           (!is_lookup || twin_role() == ROLE_AUDITOR);
 }
 
 /* Without these two, that no compile or no load was seen would prove nothing. */
@@ -93,7 +124,7 @@ static void record_binding(const struct hook *hook)
 void *driver_wrap(const char *name, void *real)
 {
     const struct hook *hook = hook_named(name);
-    if (!hook)
+    if (!hook || is_left_to_shim(hook, real))
         return real;
     for (size_t index = 0; index < HOOK_SLOTS; index++)
         if (real == hook->thunks[index])
@@ -110,10 +141,15 @@ void *driver_wrap(const char *name, void *real)
     return real;
 }
 
-static bool is_library(const struct object *object, const char *prefix)
+void *driver_unwrap(void *address)
 {
-    return string_after(string_base_name(object->name), prefix) ||
-           string_after(object_image(object).soname, prefix);
+    for (size_t row = 0; row < COUNT_OF(hooked_names); row++) {
+        const struct hook *hook = hooked_names[row].hook;
+        for (size_t index = 0; index < HOOK_SLOTS; index++)
+            if (address == hook->thunks[index])
+                return hook->slots[index].real;
+    }
+    return address;
 }
 
 /* The holder cannot go away meanwhile: the program is calling into it. */

@@ -54,8 +54,15 @@ static inline const char *hook_holder_path(const struct hook_call *call)
     X(4, __VA_ARGS__) X(5, __VA_ARGS__) X(6, __VA_ARGS__) X(7, __VA_ARGS__)
 // clang-format on
 
+/* A library that patches a function moves its first instructions elsewhere. No-ops can be moved. */
+#if defined(__x86_64__)
+#define HOOK_PATCHABLE __attribute__((patchable_function_entry(16)))
+#else
+#define HOOK_PATCHABLE __attribute__((patchable_function_entry(5)))
+#endif
+
 #define HOOK_THUNK(index, type, name, parameters, arguments)                                 \
-    static type thunk_##name##_##index parameters                                            \
+    HOOK_PATCHABLE static type thunk_##name##_##index parameters                             \
     {                                                                                        \
         struct hook_slot *slot = &slots_##name[index];                                       \
         struct hook_call call = hook_enter(&hook_##name, slot, __builtin_return_address(0)); \

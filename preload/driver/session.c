@@ -197,7 +197,7 @@ static CUresult wrap_found(const struct hook_call *call, CUresult result, const 
     /* Only a stub refuses a runtime's first lookup, and then the runtime makes no other call. */
     if (result == CUDA_ERROR_STUB_LIBRARY)
         note_caller(call);
-    if (result != CUDA_SUCCESS || !name || !found || !*found || !driver_is_hooked_name(name))
+    if (result != CUDA_SUCCESS || !name || !found || !*found || !driver_is_hooked_in_lookup(name))
         return result;
     if (version >= FIRST_CUDA_WITH_V2_LOOKUP && string_equals(name, "cuGetProcAddress"))
         name = "cuGetProcAddress_v2";

@@ -46,7 +46,7 @@ void *call_stub(enum call call)
 
 bool call_is_loader(enum call call)
 {
-    return call <= CALL_DLCLOSE;
+    return call <= CALL_DLADDR1;
 }
 
 /* Our export made a weak reference non-null where nothing else defines the function. */
@@ -56,6 +56,8 @@ static struct outcome fail_cleanly(enum call call)
     case CALL_DLOPEN:
     case CALL_DLMOPEN:
     case CALL_DLSYM:
+    case CALL_DLADDR:
+    case CALL_DLADDR1:
     case CALL_GMON_START:
         return (struct outcome){0};
     case CALL_DLERROR:
@@ -82,6 +84,26 @@ static struct outcome handle_dlclose(void *real, void *handle)
     audit_count_closing(-1);
     scan_unlocked(NULL);
     return (struct outcome){.result = (void *)(intptr_t)status};
+}
+
+/* What the program would hold untraced, where it holds a hook or a stub. */
+static void *untraced_address(void *address)
+{
+    const struct object *holder = objects_at(address);
+    bool in_twin = holder && holder->startup && object_symbol(holder, TWIN_SYMBOL);
+    for (enum call call = 0; call < CALL_GMON_START; call++)
+        if (address == call_stub(call) ||
+            (in_twin && address == object_symbol(holder, call_name(call))))
+            return next_definition(call);
+    return driver_unwrap(address);
+}
+
+/* Programs find a library's file by the address of one of its functions. */
+static struct outcome handle_dladdr(void *real, void *const *arguments)
+{
+    int (*describe)(void *, void *, void *, void *) = (int (*)(void *, void *, void *, void *))real;
+    int found = describe(untraced_address(arguments[0]), arguments[1], arguments[2], arguments[3]);
+    return (struct outcome){.result = (void *)(intptr_t)found};
 }
 
 static struct outcome handle_loader_call(enum call call, void *real, void *const *arguments,
@@ -117,6 +139,8 @@ struct outcome call_handle(enum call call, void *const *arguments, const void *c
     if (role == ROLE_PRELOAD || role == ROLE_AUDITOR) {
         if (call == CALL_GMON_START)
             scan_before_constructors(caller);
+        else if (real && (call == CALL_DLADDR || call == CALL_DLADDR1))
+            return handle_dladdr(real, arguments);
         else if (real && call_is_loader(call))
             return handle_loader_call(call, real, arguments, caller);
         else if (real && call >= CALL_WAIT)

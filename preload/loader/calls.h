@@ -8,24 +8,26 @@
     X(2, DLSYM, dlsym)          \
     X(3, DLERROR, dlerror)      \
     X(4, DLCLOSE, dlclose)      \
-    X(5, EXECVE, execve)        \
-    X(6, EXECV, execv)          \
-    X(7, EXECVP, execvp)        \
-    X(8, EXECVPE, execvpe)      \
-    X(9, EXECL, execl)          \
-    X(10, EXECLP, execlp)       \
-    X(11, SPAWN, posix_spawn)   \
-    X(12, SPAWNP, posix_spawnp) \
-    X(13, SETUID, setuid)       \
-    X(14, SETEUID, seteuid)     \
-    X(15, SETREUID, setreuid)   \
-    X(16, SETRESUID, setresuid) \
-    X(17, WAIT, wait)           \
-    X(18, WAITPID, waitpid)     \
-    X(19, WAIT3, wait3)         \
-    X(20, WAIT4, wait4)         \
-    X(21, WAITID, waitid)       \
-    X(22, GMON_START, __gmon_start__)
+    X(5, DLADDR, dladdr)        \
+    X(6, DLADDR1, dladdr1)      \
+    X(7, EXECVE, execve)        \
+    X(8, EXECV, execv)          \
+    X(9, EXECVP, execvp)        \
+    X(10, EXECVPE, execvpe)     \
+    X(11, EXECL, execl)         \
+    X(12, EXECLP, execlp)       \
+    X(13, SPAWN, posix_spawn)   \
+    X(14, SPAWNP, posix_spawnp) \
+    X(15, SETUID, setuid)       \
+    X(16, SETEUID, seteuid)     \
+    X(17, SETREUID, setreuid)   \
+    X(18, SETRESUID, setresuid) \
+    X(19, WAIT, wait)           \
+    X(20, WAITPID, waitpid)     \
+    X(21, WAIT3, wait3)         \
+    X(22, WAIT4, wait4)         \
+    X(23, WAITID, waitid)       \
+    X(24, GMON_START, __gmon_start__)
 
 #ifndef __ASSEMBLER__
 

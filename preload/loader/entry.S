@@ -22,16 +22,21 @@
     .size \name, . - \name
 .endm
 
-/* stub_NAME is this copy's own stub, whoever else defines NAME. */
+/* stub_NAME is this copy's own stub, whoever else defines NAME. The no-ops are for a library that
+ * patches it, and moves its first instructions elsewhere. */
 .macro stub number, name
     begin_function \name
     .globl stub_\name
     .hidden stub_\name
     .set stub_\name, \name
 #if defined(__x86_64__)
+    .fill 16, 1, 0x90
     mov $\number, %r11d
     jmp dispatch
 #else
+    .rept 5
+    nop
+    .endr
     mov x17, \number
     b dispatch
 #endif

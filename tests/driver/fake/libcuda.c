@@ -312,6 +312,8 @@ CUresult cuLibraryGetKernel(CUkernel *to, CUlibrary from, const char *name)
 { return fetch(to, from, 2, name); }
 CUresult cuModuleGetFunction(CUfunction *to, CUmodule from, const char *name)
 { return fetch(to, from, 3, name); }
+CUresult cuLibraryGetGlobal(CUdeviceptr *to, size_t *size, CUlibrary from, const char *name)
+{ return fetch(to, from, 3, name); }
 /* Each library has one kernel. */
 CUresult cuLibraryGetKernelCount(unsigned *count, CUlibrary library) { return answer(count, 1); }
 CUresult cuLibraryEnumerateKernels(CUkernel *to, unsigned room, CUlibrary from)
@@ -330,6 +332,7 @@ CUresult cuGetProcAddress(const char *name, void **found, int version, cuuint64_
         ENTRY(cuInit), ENTRY(cuDriverGetVersion), ENTRY(cuLaunchKernel), ENTRY(cuGetProcAddress),
         ENTRY(cuModuleLoadData), ENTRY(cuModuleGetFunction), ENTRY(cuLibraryLoadData),
         ENTRY(cuLibraryGetModule), ENTRY(cuLibraryGetKernel), ENTRY(cuKernelGetFunction),
+        ENTRY(cuLibraryGetGlobal),
     };
     // clang-format on
     *found = NULL;
