@@ -2,13 +2,21 @@
 LOADER_TESTS = $(PYTEST) tests/loader -m slow
 AARCH64_BUILD = $(BUILD)/aarch64
 
+# Static, so that a test's LD_PRELOAD and LD_LIBRARY_PATH pass it by.
+METER := $(BUILD)/tests/support/meter
+$(METER): tests/support/meter.c
+	@mkdir -p $(@D)
+	$(CC) -static -O2 -D_GNU_SOURCE $(WARNINGS) $< -o $@
+
+test-programs: $(METER)
+
 .PHONY: test-glibc test-aarch64 test-soak
-test-glibc: all $(VENV)/bin/pytest
+test-glibc: all $(METER) $(VENV)/bin/pytest
 	$(LOADER_TESTS) -k 'glibc-'
 
 test-aarch64: all $(VENV)/bin/pytest
 	$(MAKE) BUILD=$(AARCH64_BUILD) CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar all
 	CUDATRACE_AARCH64='$(abspath $(AARCH64_BUILD))/bin/cudatrace' $(LOADER_TESTS) -k aarch64
 
-test-soak: all $(VENV)/bin/pytest
-	$(LOADER_TESTS) -k long_soak
+test-soak: all $(METER) $(VENV)/bin/pytest
+	$(LOADER_TESTS) -k "long_soak or cpythons_own" $(TESTS)

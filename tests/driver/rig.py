@@ -12,7 +12,8 @@ from subprocess import CompletedProcess
 import pytest
 
 from support import fatbins
-from support.harness import CUDATRACE, compile_c, compile_library, read_trace, report, run
+from support.footprint import Footprints
+from support.harness import CUDATRACE, METER, compile_c, compile_library, read_trace, report, run
 
 FAKE = Path(__file__).parent / "fake"
 CUDA_INCLUDE = os.environ.get("CUDA_INCLUDE", "/usr/local/cuda/include")
@@ -208,9 +209,9 @@ class Rig:
         flags = [*ROUTES[route], *([driver] if ROUTES[route] else []), "-ldl"]
         return [compile_c(self.folder / "program", FAKE / "routes.c", *flags), route]
 
-    def run(self, *command, env=None, machine=None):
+    def run(self, *command, env=None, machine=None, meter=()):
         command = machine.wrap(command) if machine else command
-        return run(*command, env={**self.env, **(env or {})}, cwd=self.folder)
+        return run(*meter, *command, env={**self.env, **(env or {})}, cwd=self.folder)
 
     def trace(self, *command, flags=(), **options):
         self.traces += 1
@@ -218,6 +219,15 @@ class Rig:
         return Traced(
             self.run(CUDATRACE, "-q", "-o", path, *flags, "--", *command, **options), path
         )
+
+    def compare(self, *command, flags=(), **options):
+        """Traces a command, and checks that tracing changed nothing."""
+        with Footprints(METER) as memory:
+            expected = self.run(*command, meter=memory.untraced, **options)
+            traced = self.trace(*command, flags=flags, meter=memory.traced, **options)
+        for stream in "returncode", "stdout", "stderr":
+            assert getattr(traced.process, stream) == getattr(expected, stream), stream
+        return traced
 
     @staticmethod
     def python(script):

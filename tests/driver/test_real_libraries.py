@@ -37,10 +37,7 @@ def counting_program(rig, release):
 
 def trace_and_compare(rig, command, folder, flags=()):
     """Traces it on a machine with no GPU, and checks that it prints what it does untraced."""
-    options = {"env": {"LD_LIBRARY_PATH": folder}, "machine": NO_GPU}
-    traced = rig.trace(*command, flags=flags, **options)
-    assert traced.process.stdout == rig.run(*command, **options).stdout
-    return traced
+    return rig.compare(*command, flags=flags, env={"LD_LIBRARY_PATH": folder}, machine=NO_GPU)
 
 
 def check_driver(traced, cuda, result):
@@ -94,7 +91,7 @@ def test_a_lookup_gives_the_function_that_is_exported(rig, cuda):
     """The hooks take a looked-up function's signature from its name, up to this release."""
     script = """
         cuda = ctypes.CDLL("libcuda.so.1")
-        exported = ["cuInit", "cuModuleLoad", "cuModuleLoadDataEx", "cuModuleGetGlobal_v2",
+        exported = ["cuInit", "cuModuleLoad", "cuModuleLoadDataEx", "cuModuleGetFunction",
             "cuLibraryLoadData", "cuLibraryLoadFromFile", "cuLibraryGetKernel", "cuLinkAddData_v2",
             "cuLinkAddFile_v2", "cuKernelGetFunction", "cuGetProcAddress_v2", "cuLaunchKernel"]
         version, found = ctypes.c_int(), c_void_p()

@@ -25,8 +25,8 @@ LOOK_UP = """
 @pytest.mark.parametrize("route", ROUTES)
 def test_each_route_is_seen_and_keeps_errno(rig, fakes, route, flags):
     command = rig.route(route, fakes.driver())
-    traced = rig.trace(*command, flags=flags, env={"FAKE_GPUS": "90,90"})
-    assert traced.process.stdout == rig.run(*command).stdout == f"result 0 errno {errno.EDOM}\n"
+    traced = rig.compare(*command, flags=flags, env={"FAKE_GPUS": "90,90"})
+    assert traced.process.stdout == f"result 0 errno {errno.EDOM}\n"
     expected = {
         "path": str(fakes.driver()),
         "version": "550.54.15",

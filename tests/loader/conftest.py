@@ -8,11 +8,12 @@ SLOW_SYSTEMS = [
     "glibc-2.28",
     "glibc-2.31",
     "glibc-2.34",
+    "glibc-2.35",
     "glibc-2.39",
     "glibc-2.41",
     "aarch64",
 ]
-MAY_AUDIT = ["host", "glibc-2.39", "glibc-2.41", "aarch64"]
+MAY_AUDIT = ["host", "glibc-2.35", "glibc-2.39", "glibc-2.41", "aarch64"]
 SET_UPS = [
     pytest.param(
         (name, mode), id=f"{name}-{mode}", marks=[pytest.mark.slow] * (name in SLOW_SYSTEMS)

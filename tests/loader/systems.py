@@ -68,21 +68,28 @@ def aarch64(_folder):
 
 
 @dataclass(frozen=True)
-class DebianLibc:
-    """The libc6 package of a Debian release, fetched by an apt with a private state."""
+class AptLibc:
+    """The libc6 package of a Debian or Ubuntu release, fetched by an apt with a private state."""
 
+    distribution: str
     release: str
+
+    def mirror(self):
+        variable = f"CUDATRACE_{self.distribution.upper()}_MIRROR"
+        label = f"Label: {self.distribution}"
+        known = run("apt-get", "indextargets", "--format", "$(REPO_URI)", label).stdout
+        mirrors = (os.environ.get(variable) or known).split()
+        if not mirrors:
+            pytest.skip(f"needs a mirror of {self.distribution}, in apt's sources or {variable}")
+        return mirrors[0]
 
     def build(self, prefix):
         (prefix / "apt/lists/partial").mkdir(parents=True)
-        keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
-        if not shutil.which("apt-get") or not Path(keyring).exists():
-            pytest.skip("needs apt-get and debian-archive-keyring")
-        mirrors = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").stdout
-        if not mirrors:
-            pytest.skip("needs a Debian mirror among apt's sources")
+        keyring = Path(f"/usr/share/keyrings/{self.distribution.lower()}-archive-keyring.gpg")
+        if not shutil.which("apt-get") or not keyring.exists():
+            pytest.skip(f"needs apt-get and {keyring.stem}")
         sources = prefix / "apt/sources.list"
-        sources.write_text(f"deb [signed-by={keyring}] {mirrors.split()[0]} {self.release} main\n")
+        sources.write_text(f"deb [signed-by={keyring}] {self.mirror()} {self.release} main\n")
         settings = [
             f"-oDir::Etc::SourceList={sources}",
             "-oDir::Etc::SourceParts=/dev/null",
@@ -96,17 +103,24 @@ class DebianLibc:
         shutil.rmtree(prefix / "apt")
 
 
+# The versions that conda-forge lacks, each with the one whose headers programs are built against.
+APT_LIBCS = {
+    "2.31": (AptLibc("Debian", "bullseye"), "2.28"),
+    "2.35": (AptLibc("Ubuntu", "jammy"), "2.34"),
+    "2.41": (AptLibc("Debian", "trixie"), "2.39"),
+}
+
+
 def sysroot(version):
     recipe = Conda(f"sysroot_linux-64={version}")
     return built(f"sysroot-{version}", recipe) / "x86_64-conda-linux-gnu/sysroot"
 
 
 def libc_folder(version):
-    if version == "2.31":
-        return built("libc6-bullseye", DebianLibc("bullseye")) / "lib/x86_64-linux-gnu"
-    if version == "2.41":
-        return built("libc6-trixie", DebianLibc("trixie")) / "usr/lib/x86_64-linux-gnu"
-    return sysroot(version) / "lib64"
+    if version not in APT_LIBCS:
+        return sysroot(version) / "lib64"
+    recipe, _ = APT_LIBCS[version]
+    return next(built(f"libc6-{recipe.release}", recipe).rglob("libc.so.6")).parent
 
 
 ENTER_ROOT = """
@@ -120,13 +134,14 @@ def other_glibc(version, folder):
     """A root folder that holds only that glibc, the build and the tests' own files."""
     if platform.machine() != "x86_64" or run("unshare", "-Urm", "true").returncode != 0:
         pytest.skip("needs x86-64 and user namespaces")
-    headers = sysroot({"2.31": "2.28", "2.41": "2.39"}.get(version, version))
+    libc = libc_folder(version)
+    headers = sysroot(APT_LIBCS[version][1] if version in APT_LIBCS else version)
     flags = [f"--sysroot={headers}", f"-B{headers}/usr/lib64", f"-L{headers}/lib64"]
     root = folder / "root"
     shared = ["/proc", "/dev", CUDATRACE.parents[1], folder.parent / "cases"]
     for path in [*shared, "/tmp", "/lib", "/bin"]:
         Path(f"{root}{path}").mkdir(parents=True, exist_ok=True)
-    shutil.copytree(libc_folder(version), root / "lib64", symlinks=True)
+    shutil.copytree(libc, root / "lib64", symlinks=True)
     (root / "lib/x86_64-linux-gnu").symlink_to("../lib64")
     enter = ["unshare", "-Urm", "sh", "-c", ENTER_ROOT, "sh", root, *shared, "--"]
     system = System(parse_version(version), flags=flags, enter=enter)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import read_trace, run
+from support.footprint import Footprints
+from support.harness import METER, read_trace, run
 
 from .systems import System
 
@@ -74,19 +75,20 @@ class Tracer:
             self.folder / path, source or LIBRARY.format(name=path), *flags, "-ldl"
         )
 
-    def untraced(self, *command, env=None):
-        return run(*self.system.enter, *self.system.emulator, *command, env=env, cwd=self.folder)
+    def untraced(self, *command, env=None, meter=()):
+        words = [*meter, *self.system.enter, *self.system.emulator, *command]
+        return run(*words, env=env, cwd=self.folder)
 
     def launcher(self, trace):
         flags = ["--no-audit"] if self.mode == "preload" else []
         return [*self.system.emulator, self.system.cudatrace, "-q", "-o", trace, *flags, "--"]
 
-    def traced(self, *command, env=None):
+    def traced(self, *command, env=None, meter=()):
         start = self.system.emulator
         if self.mode == "auditor":
             start = self.without_our_preload(env)
         trace = self.folder / "run.trace"
-        words = [*self.system.enter, *self.launcher(trace), *start, *command]
+        words = [*meter, *self.system.enter, *self.launcher(trace), *start, *command]
         return Outcome(run(*words, env=env, cwd=self.folder), trace)
 
     def without_our_preload(self, env):
@@ -95,13 +97,18 @@ class Tracer:
             return [*self.system.emulator, "-E", setting]
         return [self.probe.with_name("with-setting"), setting]
 
-    def compare(self, *command, env=None, noisy=False):
+    def compare(self, *command, env=None, noisy=False, metered=True):
         """Traces a command, and checks that tracing changed nothing.
 
-        `noisy` allows another stderr, which the caller then checks.
+        `noisy` allows another stderr, which the caller then checks. Memory cannot be `metered` in a
+        program that uses ptrace itself, nor in an emulated one.
         """
-        expected = self.untraced(*command, env=env)
-        outcome = self.traced(*command, env=env)
+        if metered and not self.system.emulator:
+            with Footprints(METER) as memory:
+                expected = self.untraced(*command, env=env, meter=memory.untraced)
+                outcome = self.traced(*command, env=env, meter=memory.traced)
+        else:
+            expected, outcome = self.untraced(*command, env=env), self.traced(*command, env=env)
         assert (outcome.status, outcome.stdout) == (expected.returncode, expected.stdout)
         assert noisy or outcome.stderr == expected.stderr
         return outcome

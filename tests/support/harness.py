@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CUDATRACE_BUILD", ROOT / "build"))
 CUDATRACE = Path(os.environ.get("CUDATRACE", BUILD / "bin" / "cudatrace"))
 PRELOAD = CUDATRACE.parent.parent / "lib" / "cudatrace" / "cudatrace-preload.so"
+METER = BUILD / "tests" / "support" / "meter"
 CC = os.environ.get("CC", "cc")
 
 # Only a hang should reach this.
