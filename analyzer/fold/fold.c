@@ -29,4 +29,9 @@ void capture_fold_records(struct trace *trace, const void *data, size_t size)
     if (reader.skipped_bytes)
         trace_add_gap(trace, GAP_RECORDS_LOST, "%zu bytes of records were torn or damaged",
                       reader.skipped_bytes);
+    if (size > RECORDS_FILE_CROWDED)
+        trace_add_gap(trace, GAP_RECORDS_LOST,
+                      "after %d MiB of records, only processes that used CUDA, failed to load a "
+                      "library or raised an error were kept",
+                      RECORDS_FILE_CROWDED >> 20);
 }

@@ -7,13 +7,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "fold/request.h"
-
-static const enum found_by stage_rules[] = {
-    [SEARCH_LD_LIBRARY_PATH] = FOUND_BY_LD_LIBRARY_PATH,
-    [SEARCH_RPATH_OR_RUNPATH] = FOUND_BY_RUNPATH,
-    [SEARCH_LD_SO_CACHE] = FOUND_BY_LD_SO_CACHE,
-    [SEARCH_DEFAULT_PATH] = FOUND_BY_DEFAULT_PATH,
-};
+#include "fold/trails.h"
 
 /* A record, and where it belongs. */
 struct event {
@@ -107,15 +101,20 @@ static void fold_search(struct event *event)
         event->request->searching = load;
         request_activate(event->fold, event->request);
     } else if (event->request && event->request->searching) {
-        struct search_step *step = NEW(struct search_step);
-        step->path = path;
-        step->rule = body.stage < ARRAY_COUNT(stage_rules) ? stage_rules[body.stage] : 0;
-        list_push(&event->request->searching->trail, step);
+        trails_add_step(event->fold, event->request->searching, body.stage, path);
     } else {
         return;
     }
     event->request->candidate = body.identity;
     event->request->candidate_path = path;
+}
+
+static void fold_misses(struct event *event)
+{
+    struct load *searching = event->request ? event->request->searching : NULL;
+    trails_add_misses(event->fold, searching, event->record);
+    if (searching)
+        event->request->candidate = (struct record_identity){0};
 }
 
 /* An object that calls no __gmon_start__ can be seen so late that its dlopen looked failed. */
@@ -251,6 +250,9 @@ void fold_loader_record(struct fold *fold, struct fold_process *owner, const str
         break;
     case RECORD_SEARCH:
         fold_search(&event);
+        break;
+    case RECORD_MISSES:
+        fold_misses(&event);
         break;
     case RECORD_LOAD:
         fold_load(&event);

@@ -159,6 +159,22 @@ void fold_processes_finish(struct fold *fold)
         end_process(fold, (uint32_t)run->pid, run->exit_code, run->exit_signal, run->duration_ns);
 }
 
+/* The reader keeps each string once, so their addresses say what they are. */
+static variable_list shared_environment(struct fold *fold, const string_list *entries)
+{
+    uint64_t hash = 0;
+    list_each (entry, entries)
+        hash = (hash ^ hash >> 29 ^ (uintptr_t)entry) * UINT64_C(0x9e3779b97f4a7c15);
+    struct key key = key_of(hash, (uint32_t)entries->count);
+    variable_list *variables = map_get(&fold->environments, key.text);
+    if (!variables) {
+        variables = NEW(variable_list);
+        *variables = environment_select(entries);
+        map_put(&fold->environments, text_copy(key.text), variables);
+    }
+    return *variables;
+}
+
 struct fold_process *fold_process(struct fold *fold, const struct record *record)
 {
     if (record->type == RECORD_PROCESS)
@@ -181,7 +197,7 @@ struct fold_process *fold_process(struct fold *fold, const struct record *record
     owner->restarting = record->type == RECORD_RESTART;
     /* After a restart, the first is the one that the user gave. */
     if (record->type == RECORD_ENVIRONMENT && !owner->process->environment.count) {
-        owner->process->environment = environment_select(&record->strings);
+        owner->process->environment = shared_environment(fold, &record->strings);
         owner->process->rank = environment_rank(&owner->process->environment);
     }
     return owner;

@@ -29,6 +29,9 @@ struct fold {
     struct trace *trace;
     struct map processes;        /* by image and pid */
     struct map processes_by_pid; /* the latest, until it is seen to end */
+    struct map environments;     /* the lists that processes share, by their entries */
+    struct map trails;           /* those that loads share, by their start and what was added */
+    struct map folder_lists;     /* by the hash in RECORD_MISSES */
     LIST(struct request) requests;
     LIST(struct formatted) formatted; /* exceptions that nobody has been shown so far */
 };

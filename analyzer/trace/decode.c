@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "trace/format.h"
+#include "trace/sharing.h"
 
 #define NOT_A_TRACE "is not a cudatrace trace"
 
@@ -16,6 +17,7 @@ static const char zstd_magic[] = {'\x28', '\xB5', '\x2F', '\xFD'};
 struct decoder {
     struct trace *trace; /* NULL until the first line is accepted */
     struct buffer line;
+    struct sharing sharing;
     size_t text_size;
     size_t damaged_lines;
     bool ended;
@@ -35,12 +37,12 @@ static void take_first_line(struct decoder *decoder, const json_t *line)
         decoder->trace = NEW(struct trace);
 }
 
-static bool take_record(struct trace *trace, const struct field *section, const json_t *json)
+static bool take_record(struct decoder *decoder, const struct field *section, const json_t *json)
 {
-    void *record = schema_decode(section->schema, json);
+    void *record = sharing_decode(&decoder->sharing, section->schema, json);
     if (!record)
         return false;
-    void *member = (char *)trace + section->offset;
+    void *member = (char *)decoder->trace + section->offset;
     if (section->kind == FIELD_LIST)
         list_push((any_list *)member, record);
     else if (section->kind == FIELD_POINTER)
@@ -57,7 +59,7 @@ static bool take_later_line(struct decoder *decoder, const json_t *line)
         const struct field *section = &trace_schema.fields[index];
         const json_t *record = json_object_get(line, section->name);
         if (record)
-            return !decoder->ended && take_record(decoder->trace, section, record);
+            return !decoder->ended && take_record(decoder, section, record);
     }
     decoder->ended |= json_is_true(json_object_get(line, TRACE_END_KEY));
     return json_is_object(line);

@@ -1,6 +1,7 @@
 #include <zstd.h>
 
 #include "trace/format.h"
+#include "trace/sharing.h"
 
 enum {
     COMPRESSION_LEVEL = 3,
@@ -12,6 +13,7 @@ struct encoder {
     ZSTD_CCtx *compressor;
     struct buffer text;
     struct buffer file;
+    struct sharing sharing;
 };
 
 static void compress_text(struct encoder *encoder, ZSTD_EndDirective directive)
@@ -50,7 +52,8 @@ static void add_section(struct encoder *encoder, const struct field *section, co
 {
     if (section->kind == FIELD_LIST) {
         list_each (record, (const any_list *)member)
-            add_line(encoder, section->name, schema_encode(section->schema, record));
+            add_line(encoder, section->name,
+                     sharing_encode(&encoder->sharing, section->schema, record));
     } else {
         const void *record = section->kind == FIELD_POINTER ? *(void *const *)member : member;
         if (record)

@@ -49,6 +49,7 @@ struct field {
     const struct schema *schema;
     const struct enum_names *names;
     bool required;
+    bool shared;
 };
 
 struct schema {
@@ -64,12 +65,16 @@ struct schema {
     struct optional: FIELD_OPTIONAL, string_list: FIELD_STRINGS)
 
 #define FIELD_OF(type, member, kind, schema, names)                                                \
-    {#member, offsetof(struct type, member), kind, schema, names, false}
+    {#member, offsetof(struct type, member), kind, schema, names, false, false}
 
 /* A string that is never NULL. A stored record without it is skipped as damaged, so the code that
  * uses the model need not check. */
 #define REQUIRED_FIELD(type, member)                                                               \
-    {#member, offsetof(struct type, member), FIELD_STRING, NULL, NULL, true}
+    {#member, offsetof(struct type, member), FIELD_STRING, NULL, NULL, true, false}
+
+/* A LIST, directly in a line's record, that many records may share: see sharing.h. */
+#define SHARED_LIST_FIELD(type, member, schema)                                                    \
+    {#member, offsetof(struct type, member), FIELD_LIST, &(schema), NULL, false, true}
 // clang-format on
 
 /* A string, bool, int, int64_t, uint64_t, struct optional or string_list. */

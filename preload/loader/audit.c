@@ -5,6 +5,7 @@
 #include "preload/loader/scan.h"
 #include "preload/loader/static_tls.h"
 #include "preload/loader/tls_reserve.h"
+#include "preload/loader/trail.h"
 #include "preload/loader/twin.h"
 #include "preload/python/python.h"
 #include "preload/runtime/writer.h"
@@ -76,11 +77,14 @@ EXPORTED char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
     if (!working || attempt_is_repeat())
         return (char *)name;
     struct record_search body = {.stage = search_stage(flag), .dependency = adding};
-    const struct object *requester = body.stage == SEARCH_NAME ? cookie_object(cookie) : NULL;
-    if (body.stage == SEARCH_NAME)
-        body.identity = attempt_path_identity(name, requester ? object_origin(requester) : "");
-    else
+    if (body.stage != SEARCH_NAME) {
         body.identity = system_path_identity(name);
+        trail_add(body, name);
+        return (char *)name;
+    }
+    const struct object *requester = cookie_object(cookie);
+    body.identity = attempt_path_identity(name, requester ? object_origin(requester) : "");
+    trail_begin();
     record_write(RECORD_SEARCH, &body, sizeof body,
                  RECORD_STRINGS(name, requester ? requester->path : ""));
     return (char *)name;

@@ -7,10 +7,13 @@
 #include "preload/runtime/writer.h"
 
 enum {
-    NEEDED_MAX = 509
+    NEEDED_MAX = 509,
+    BUCKET_COUNT = 4096,
 };
 
 static struct object *_Atomic first_object;
+/* An entry that returns goes to the list's end, and takes any reader that stood on it along. */
+static _Atomic unsigned returns;
 
 struct object *objects_first(void)
 {
@@ -19,9 +22,13 @@ struct object *objects_first(void)
 
 struct object *objects_at(const void *address)
 {
-    for (struct object *object = first_object; object; object = object->next)
-        if (object->loaded && layout_holds(&object->layout, (uintptr_t)address - object->base))
-            return object;
+    unsigned returns_before;
+    do {
+        returns_before = returns;
+        for (struct object *object = first_object; object; object = object->next)
+            if (object->loaded && layout_holds(&object->layout, (uintptr_t)address - object->base))
+                return object;
+    } while (returns != returns_before);
     return NULL;
 }
 
@@ -62,23 +69,46 @@ static bool object_is_from(const struct object *object, const char *name,
 }
 
 /* A file that comes back takes its old entry, so a loop of dlopen and dlclose uses no memory. */
+static struct object *object_for(const char *name, const struct object_file *file)
+{
+    static struct object *buckets[BUCKET_COUNT];
+
+    struct object **bucket =
+        &buckets[string_hash((uint32_t)file->identity.inode, name) % BUCKET_COUNT];
+    struct object *object = *bucket;
+    while (object && (object->loaded || !object_is_from(object, name, file)))
+        object = object->next_in_bucket;
+    if (object) {
+        object->returned = true;
+    } else if ((object = object_create(name, file))) {
+        object->next_in_bucket = *bucket;
+        *bucket = object;
+        attempts_forget_repeats();
+    }
+    return object;
+}
+
+/* Gives the end of the list. Without this, every library ever unloaded would slow each search. */
+static struct object *_Atomic *unlink_unloaded(void)
+{
+    struct object *_Atomic *link = &first_object;
+    for (struct object *object = *link; object; object = object->next)
+        if (object->loaded)
+            link = &object->next;
+        else
+            *link = object->next;
+    return link;
+}
+
 struct object *objects_add(const struct link_map *map, const struct link_map *copy)
 {
     struct object_file file = object_file_find(copy, !first_object);
-    struct object *_Atomic *link = &first_object;
-    struct object *object = *link;
-    while (object && (object->loaded || !object_is_from(object, copy->l_name, &file))) {
-        link = &object->next;
-        object = *link;
-    }
-    if (object) {
-        object->returned = true;
-    } else {
-        object = object_create(copy->l_name, &file);
-        if (!object)
-            return NULL;
-        attempts_forget_repeats();
-    }
+    struct object *_Atomic *link = unlink_unloaded();
+    struct object *object = object_for(copy->l_name, &file);
+    if (!object)
+        return NULL;
+    returns += object->returned;
+    object->next = NULL;
     object->map = map;
     object->base = copy->l_addr;
     object->dynamic = copy->l_ld;

@@ -6,7 +6,8 @@
 #include "preload/record.h"
 
 struct object {
-    struct object *_Atomic next;
+    struct object *_Atomic next; /* all that are loaded, and a few that were */
+    struct object *next_in_bucket;
     const char *name;   /* as the loader has it */
     const char *opened; /* the same, made absolute */
     const char *path;   /* real, where it can be known; "" for the vDSO */

@@ -2,6 +2,7 @@
 
 #include "preload/runtime/strings.h"
 #include "preload/runtime/system.h"
+#include "preload/runtime/triage.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -23,6 +24,7 @@ static size_t sink_count;
 static const char *folder_list;
 static uint64_t image;
 static _Atomic uint32_t announced_pid;
+static _Atomic bool crowded;
 
 static const char *path_in(const char *folder, size_t length, const char *name)
 {
@@ -45,8 +47,10 @@ bool writer_start(const char *folders)
         struct sink *sink = &sinks[sink_count];
         sink->records = path_in(folders, length, RECORDS_FILE);
         sink->intact = path_in(folders, length, RECORDS_INTACT_FILE);
-        if (folders[0] == '/' && sink->records && sink->intact)
+        if (folders[0] == '/' && sink->records && sink->intact) {
+            crowded |= system_path_identity(sink->records).size > RECORDS_FILE_CROWDED;
             sink_count++;
+        }
         folders += length + (folders[length] == ':');
     }
     image = system_time_ns();
@@ -86,6 +90,8 @@ static long write_without_signal(int descriptor, const void *record, size_t size
 static bool sink_append_to(struct sink *sink, int descriptor, const void *record, size_t size)
 {
     uint64_t end = (uint64_t)SYSTEM_CALL(SYS_lseek, descriptor, 0, SEEK_END) + size;
+    if (end - size > RECORDS_FILE_CROWDED)
+        crowded = true;
     if (end > RECORDS_FILE_MAX) {
         sink->full = true;
         return false;
@@ -142,13 +148,18 @@ static void announce_fork(uint32_t pid)
     record_write(RECORD_FORK, &fork, sizeof fork, NULL, 0);
 }
 
+static void sinks_append(const void *record, size_t size)
+{
+    for (size_t index = 0; index < sink_count; index++)
+        sink_append(&sinks[index], record, size);
+}
+
 static void record_send(struct record_header header, unsigned char *record)
 {
     memcpy(record, &header, sizeof header);
     header.checksum = record_checksum(record, header.size);
     memcpy(record, &header, sizeof header);
-    for (size_t index = 0; index < sink_count; index++)
-        sink_append(&sinks[index], record, header.size);
+    triage_route(record, crowded, sinks_append);
 }
 
 void record_write(unsigned type, const void *body, size_t body_size, const char *const *strings,

@@ -99,14 +99,18 @@ static bool saw_loaders_status(const struct trace *trace)
     return optional_is(trace->run.exit_code, EXIT_NOT_FOUND);
 }
 
-/* The loader exits with 127. Whose status that was is not recorded: the last process to start is
- * the likeliest, and then the command itself. */
+/* The loader exits with 127. Where nobody was seen to wait, the last process to start is the
+ * likeliest to have given that status. */
 static bool may_have_died_in_a_call(const struct trace *trace, const struct process *process)
 {
-    bool is_command_and_died =
-        process->pid == trace->run.pid && optional_is(trace->run.exit_code, EXIT_NOT_FOUND);
-    return is_command_and_died ||
-           (process == list_last(&trace->processes) && saw_loaders_status(trace));
+    if (process->exit_code.known || process->exit_signal.known)
+        return optional_is(process->exit_code, EXIT_NOT_FOUND);
+    return process == list_last(&trace->processes) && saw_loaders_status(trace);
+}
+
+bool ending_is_suspect(const struct trace *trace, const struct process *process)
+{
+    return process->never_started || may_have_died_in_a_call(trace, process);
 }
 
 static struct load_diagnosis *diagnose_startup(const struct history *history)

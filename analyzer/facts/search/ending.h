@@ -8,5 +8,8 @@
  * process, when the run failed and the model finds why. */
 void ending_add_unstarted_command(struct search_model *model);
 
+/* Whether the loader may have ended it. */
+bool ending_is_suspect(const struct trace *trace, const struct process *process);
+
 /* Gives the diagnosis to the process's first failed load, or to a new one. */
 void ending_explain(const struct history *history, struct image *image);

@@ -11,6 +11,7 @@ struct search_model {
     struct map loaders;       /* by interpreter */
     struct map conclusions;   /* diagnoses and replays, by all that they depend on */
     struct map rivals_judged; /* the winners' paths */
+    struct map explained;     /* processes, by all that their explanation depends on */
     struct map loaded;        /* the paths that any process loaded */
 };
 

@@ -5,6 +5,7 @@
 #include "facts/search/ending.h"
 #include "facts/search/failure.h"
 #include "facts/search/link.h"
+#include "facts/search/repeats.h"
 #include "facts/search/rivals.h"
 #include "facts/search/snapshot.h"
 #include "facts/search/trail.h"
@@ -94,6 +95,8 @@ static void explain_process(struct search_model *model, struct process *process)
     struct history history = history_of(model, process);
     if (model->trace->run.kind == RUN_SNAPSHOT)
         snapshot_infer_requests(&history);
+    else if (!ending_is_suspect(model->trace, process) && repeats_explain(&history))
+        return;
     history_mark_recoveries(&history);
 
     struct walk walk = {.history = &history, .image = image_create(model, history.settings)};

@@ -40,7 +40,9 @@ static void settle_trail(const struct image *image, const struct object *request
     search_place_list places = search_places(image, requester ? requester : image->program);
     search_step_list kept = {0};
     size_t next = 0;
-    list_each (step, &load->trail) {
+    list_each (shared, &load->trail) {
+        struct search_step *step = NEW(struct search_step);
+        *step = *shared;
         step->path = path_join(image->settings.directory, step->path);
         const char *folder = path_normalize(path_parent(step->path)), *subfolder = NULL;
         size_t at = next;
@@ -53,7 +55,7 @@ static void settle_trail(const struct image *image, const struct object *request
             step->tag_owner = places.items[at]->tag_owner;
         if (subfolder)
             next = at + !*subfolder;
-        if (text_is_empty(subfolder) || (load->path && step == list_last(&load->trail)))
+        if (text_is_empty(subfolder) || (load->path && shared == list_last(&load->trail)))
             list_push(&kept, step);
     }
     load->trail = kept;
