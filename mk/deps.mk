@@ -8,7 +8,7 @@ MULTIARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))-linux-gnu
 DEPS_LIBDIR := $(DEPS_ROOT)/usr/lib/$(MULTIARCH)
 DEPS_CPPFLAGS := -isystem $(DEPS_ROOT)/usr/include
 DEPS_LDFLAGS := -L$(DEPS_LIBDIR)
-DEPS_LIBS := -lelf -lz -lzstd -llz4 -ljansson -liberty -lm
+DEPS_LIBS := -lelf -lz -lzstd -llz4 -ljansson -lnettle -liberty -lm
 
 # NVIDIA's own wheel has the cuda.h to fall back on, and the demo's libcudart.
 RUNTIME_WHEEL := nvidia-cuda-runtime-cu12==12.4.127

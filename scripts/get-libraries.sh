@@ -6,7 +6,7 @@ set -eu
 root=$1
 shift
 mkdir -p "$root"
-headers='libelf.h zstd.h lz4.h jansson.h libiberty/demangle.h'
+headers='libelf.h zstd.h lz4.h jansson.h nettle/sha2.h libiberty/demangle.h'
 # shellcheck disable=SC2086 # the headers, and the compiler's own words, are lists
 if { printf '#include <%s>\n' $headers && echo 'int main(void) { return 0; }'; } |
     $CC -static -x c - -x none "$@" -o "$root/.probe" 2>/dev/null; then
@@ -21,4 +21,4 @@ if [ "${target%%-*}" != "$(uname -m)" ]; then
     esac
 fi
 "$(dirname "$0")/debian-fetch.sh" "$root" \
-    libelf-dev zlib1g-dev libzstd-dev liblz4-dev libjansson-dev libiberty-dev
+    libelf-dev zlib1g-dev libzstd-dev liblz4-dev libjansson-dev nettle-dev libiberty-dev

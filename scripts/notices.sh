@@ -17,7 +17,7 @@ heading() {
 }
 
 for package in libc6 libgcc-s1 libelf-dev zlib1g-dev libzstd-dev liblz4-dev libjansson-dev \
-    libiberty-dev; do
+    nettle-dev libiberty-dev; do
     heading "$package"
     cat "$1/usr/share/doc/$package/copyright" 2>/dev/null ||
         cat "/usr/share/doc/$package/copyright" 2>/dev/null ||

@@ -13,6 +13,7 @@ struct inventory {
     struct map owners;        /* by path */
     struct map conda_indexes; /* by prefix */
     struct map sites;         /* by folder */
+    struct map file_lists;    /* by package record */
     struct map reaches;       /* by the settings that make them */
     struct map toolkit_roots; /* folders that were examined */
     struct map environments;  /* by process id */

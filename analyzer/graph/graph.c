@@ -36,26 +36,40 @@ package_list graph_copies(const struct environment *environment, const char *nam
                        : (package_list){0};
 }
 
-/* Within one folder, the files are those of the package that wrote them last. */
+static bool has_record(const package_list *packages, const char *record)
+{
+    list_each (package, packages)
+        if (text_equal(package->record, record))
+            return true;
+    return false;
+}
+
+/* Within one folder, the files are those of the package that wrote them last. `site` is NULL for
+ * the first that has any. */
 static const struct package *last_written(const package_list *packages, const char *site)
 {
     const struct package *last = NULL;
-    list_each (package, packages)
-        if (text_equal(package->site, site) &&
-            (!last || package->installed_unix > last->installed_unix))
+    const char *on_disk = NULL;
+    list_each (package, packages) {
+        if (package->removed || ((site || last) && !text_equal(package->site, site)))
+            continue;
+        site = package->site;
+        if (!last || package->installed_unix > last->installed_unix)
             last = package;
-    list_each (package, packages)
         list_each (overlap, &package->overlaps)
-            if (last == package && text_equal(overlap->on_disk, overlap->package))
-                list_each (other, packages)
-                    last = text_equal(other->record, overlap->package) ? other : last;
+            if (has_record(packages, overlap->package))
+                on_disk = overlap->on_disk;
+    }
+    list_each (package, packages)
+        if (text_equal(package->record, on_disk) && !package->removed)
+            return package;
     return last;
 }
 
 const struct package *graph_package(const struct environment *environment, const char *name)
 {
     package_list copies = graph_copies(environment, name);
-    return copies.count ? last_written(&copies, copies.items[0]->site) : NULL;
+    return last_written(&copies, NULL);
 }
 
 static bool only_shares(const struct package *package, const char *folder)
@@ -73,15 +87,14 @@ static const struct package *owner_in(const struct environment *environment, con
     const char *top = list_first(parts);
     const char *deeper = parts->count > 1 ? path_join(top, parts->items[1]) : NULL;
     package_list owners = listed_under(&environment->packages_by_module, deeper);
-    const struct package *owner =
-        owners.count ? last_written(&owners, text_or(site, owners.items[0]->site)) : NULL;
-    if (owner)
-        return owner;
+    if (owners.count == 1 && last_written(&owners, site))
+        return owners.items[0];
+    owners = (package_list){0};
     package_list sharers = listed_under(&environment->packages_by_module, top);
     list_each (sharer, &sharers)
         if (!only_shares(sharer, top))
             list_push(&owners, sharer);
-    return owners.count ? last_written(&owners, text_or(site, owners.items[0]->site)) : NULL;
+    return last_written(&owners, site);
 }
 
 const struct package *graph_module_owner(const struct environment *environment, const char *module)

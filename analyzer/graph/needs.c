@@ -50,8 +50,14 @@ static enum need_state state_of(const struct need *need)
     const struct package *installed = need->installed;
     if (!installed && need->is_constraint)
         return NEED_MET;
+    /* Of another conda environment, only the Python packages are seen. */
+    const struct environment *environment = need->declarer->seen_from;
     if (!installed)
-        return graph_is_whole(need->declarer->seen_from) ? NEED_ABSENT : NEED_UNKNOWN;
+        return graph_is_whole(environment) &&
+                       (!package_is_conda_record(need->declarer) ||
+                        text_equal(need->declarer->root, environment->prefix))
+                   ? NEED_ABSENT
+                   : NEED_UNKNOWN;
     /* conda's pytorch 2.4.1 calls itself 2.4.1.post100, and some call themselves 0.0.0. */
     enum fit fit = versions_allow(need, need->versions, installed->version);
     list_each (alias, &installed->aliases)
@@ -65,14 +71,17 @@ static enum need_state state_of(const struct need *need)
     return fit == FIT_YES ? NEED_MET : NEED_UNKNOWN;
 }
 
-static const struct package *conda_record_named(const struct environment *environment,
-                                                const char *name)
+/* A wheel that Python finds before conda's package, or in its place, is what the declarer gets. */
+static const struct package *conda_provider(const struct package *declarer, const char *name)
 {
-    package_list copies = graph_copies(environment, name);
+    package_list copies = graph_copies(declarer->seen_from, name);
     list_each (copy, &copies)
-        if (package_is_conda_record(copy) && text_equal(copy->name, name))
-            return copy;
-    return NULL;
+        if (text_equal(copy->root, declarer->root) && text_equal(copy->name, name))
+            return copy->aliases.count
+                       ? graph_package(declarer->seen_from, package_python_name(copy))
+                       : copy;
+    const struct package *other = graph_package(declarer->seen_from, name);
+    return package_is_conda_record(other) ? NULL : other;
 }
 
 static const char *conda_word(struct conda_spec spec)
@@ -97,13 +106,8 @@ static void add_conda_need(need_list *needs, const struct package *declarer, con
         .build = spec.build,
         .word = conda_word(spec),
         .is_constraint = is_constraint,
-        .installed = conda_record_named(declarer->seen_from, spec.name),
+        .installed = conda_provider(declarer, spec.name),
     };
-    /* A wheel that is found first is what the declarer gets. */
-    const char *name = need->installed ? package_python_name(need->installed) : spec.name;
-    const struct package *first = graph_package(declarer->seen_from, name);
-    if (first && !package_is_conda_record(first) && (!need->installed || need->installed->site))
-        need->installed = first;
     need->state = state_of(need);
     list_push(needs, need);
 }
@@ -180,8 +184,9 @@ static need_list all_needs(const struct trace *trace, const struct environment *
 {
     need_list needs = {0};
     list_each (package, &environment->packages) {
-        need_list own =
-            package->seen_from == environment ? own_needs(trace, package) : (need_list){0};
+        if (package->seen_from != environment || package->removed)
+            continue;
+        need_list own = own_needs(trace, package);
         list_each (need, &own)
             list_push(&needs, need);
     }

@@ -44,5 +44,14 @@ DEFINE_SCHEMA(package,
     FIELD(package, has_binaries),
     FIELD(package, tags),
     FIELD(package, installed_unix),
-    LIST_FIELD(package, overlaps, overlap_schema));
+    LIST_FIELD(package, overlaps, overlap_schema),
+    FIELD(package, removed),
+    FIELD(package, versioned_binaries),
+    FIELD(package, lost_files),
+    FIELD(package, numpy_1_binary));
+
+DEFINE_SCHEMA(misnamed_module,
+    REQUIRED_FIELD(misnamed_module, name),
+    REQUIRED_FIELD(misnamed_module, path),
+    FIELD(misnamed_module, process));
 // clang-format on

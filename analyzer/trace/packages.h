@@ -23,10 +23,10 @@ typedef LIST(struct package_alias) package_alias_list;
 /* Files that an earlier installed package lists too, with other contents. */
 struct overlap {
     const char *package; /* that one's record */
-    const char *module;  /* the top-level folder that holds most of them */
+    const char *module;  /* the top-level folder that holds them */
     int file_count;
     const char *example; /* a binary, if one is among them */
-    const char *on_disk; /* the record of the package whose `example` is there now, if either's */
+    const char *on_disk; /* the record of the package whose `example` is there now */
 };
 typedef LIST(struct overlap) overlap_list;
 
@@ -59,11 +59,26 @@ struct package {
     string_list tags; /* of a wheel with binaries: "cp311-cp311-manylinux_2_28_x86_64" */
     int64_t installed_unix;
     overlap_list overlaps;
+    bool removed; /* a conda record whose Python package another installer took away */
+    string_list versioned_binaries; /* from `site`: those named for a release of torch or CUDA */
+
+    /* Looked for only where something went wrong. */
+    string_list lost_files;     /* that it lists, and that are gone: the first few that matter */
+    const char *numpy_1_binary; /* loaded beside a later NumPy, which it cannot use */
 
     /* Not stored. */
     const struct environment *seen_from; /* the first environment that has it */
 };
 typedef LIST(struct package) package_list;
 
+/* A compiled module that an import missed, since its file is named for another Python or machine.
+ */
+struct misnamed_module {
+    const char *name; /* as it was imported */
+    const char *path;
+    int process;
+};
+typedef LIST(struct misnamed_module) misnamed_module_list;
+
 extern const struct enum_names installer_names;
-extern const struct schema package_schema;
+extern const struct schema package_schema, misnamed_module_schema;

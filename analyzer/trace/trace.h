@@ -19,6 +19,7 @@ struct trace {
     environment_list environments;
     framework_list frameworks;
     package_list packages;
+    misnamed_module_list misnamed_modules;
     file_list files;
     toolkit_list toolkits;
     load_list loads;           /* in the order that they happened */

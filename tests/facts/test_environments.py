@@ -123,21 +123,3 @@ def test_modules_built_on_cuda_have_an_owner(tmp_path, library, gather):
     owners = {m["name"]: m["package"] for m in facts.all("pythons")[0]["modules"] if "package" in m}
     assert owners.keys() == {"kernels"}
     assert facts.packages[owners["kernels"]]["requirements"] == ["torch==2.5.1"]
-
-
-def test_cuda_packages_are_listed_though_nothing_of_theirs_loaded(tmp_path, gather):
-    env = Environment(tmp_path, "conda")
-    for name in ("cpuonly", "pytorch-mutex", "cuda-version", "libcublas", "libcurl", "zlib"):
-        record_conda(env.prefix, name, "1.0", "0", [])
-    for name in ("nvidia-nccl-cu12", "requests"):
-        record_wheel(env.site, name, "1.0", [])
-    env.record("torch", "2.5.1", [write_torch(env.site, "2.5.1", None)], conda_name="pytorch")
-    packages = python(gather, env).all("packages")
-    assert {p["name"] for p in packages if p.get("environment") == str(env.prefix)} == {
-        "cpuonly",
-        "cuda-version",
-        "libcublas",
-        "nvidia-nccl-cu12",
-        "pytorch",
-        "pytorch-mutex",
-    }

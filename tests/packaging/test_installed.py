@@ -68,7 +68,16 @@ def test_it_needs_no_library_and_ignores_a_broken_search_path(tree, tmp_path):
 
 def test_the_notices_cover_what_is_linked(tree):
     notices = (tree / "share/doc/cudatrace/NOTICES").read_text()
-    for word in "GNU C Library", "elfutils", "zlib", "zstd", "lz4", "jansson", "libiberty":
+    for word in (
+        "GNU C Library",
+        "elfutils",
+        "zlib",
+        "zstd",
+        "lz4",
+        "jansson",
+        "Nettle",
+        "libiberty",
+    ):
         assert word.lower() in notices.lower().replace("========", "")
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in notices
 

@@ -6,10 +6,12 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "facts/inventory.h"
+#include "facts/packages/contents.h"
 #include "facts/packages/listing.h"
 #include "formats/json_text.h"
 
@@ -17,8 +19,9 @@ struct conda_record {
     const char *path;
     const char *name, *version, *build;
     const char *problem;
-    struct listing_text *text; /* NULL until it is opened, and when it cannot be */
-    struct listing details;    /* paths_data, indexed at first use */
+    struct listing_text *text;  /* NULL until it is opened, and when it cannot be */
+    struct listing_text *files; /* that part of it, once the environment is listed */
+    struct listing details;     /* paths_data, indexed at first use */
 };
 
 struct conda_index {
@@ -99,8 +102,10 @@ static struct conda_index *listed_index_of(struct trace *trace, const char *pref
     struct conda_index *index = index_of(trace, prefix);
     if (!index->is_listed)
         list_each (record, &index->records)
-            if (record_open(record))
-                listing_add(&index->files, record_part(record, "files", "paths_data"));
+            if (record_open(record)) {
+                record->files = record_part(record, "files", "paths_data");
+                listing_add(&index->files, record->files);
+            }
     index->is_listed = true;
     return index;
 }
@@ -170,7 +175,6 @@ static void read_details(const json_t *entry, struct receipt *receipt)
     if (json_is_integer(size))
         receipt->size = KNOWN(json_integer_value(size));
     receipt->digest = text_or(installed, packaged);
-    receipt->digest_tool = "sha256sum";
     receipt->is_rewritten = json_text_member(entry, "prefix_placeholder") ||
                             (packaged && !text_equal(packaged, receipt->digest));
 }
@@ -229,6 +233,20 @@ void conda_add_packages(struct trace *trace, const char *prefix, const char *pat
     list_each (record, &index->records)
         if (text_matches_any(record->name, patterns))
             record_package(trace, prefix, record);
+}
+
+void conda_add_all(struct trace *trace, const char *prefix, struct map *taken)
+{
+    struct conda_index *index = listed_index_of(trace, prefix);
+    string_list sites = inventory_sites_in(trace, prefix);
+    list_each (record, &index->records) {
+        struct package *package = record_package(trace, prefix, record);
+        if (package->installed_unix)
+            continue;
+        package->installed_unix = identity_of(record->path).modified_ns / NANOSECONDS_PER_SECOND;
+        if (record->files)
+            contents_describe_conda(trace, package, record->files, &sites, taken);
+    }
 }
 
 const char *conda_problem(struct trace *trace, const char *prefix)

@@ -13,5 +13,8 @@ string_list conda_find_named(struct trace *trace, const char *prefix, const char
 /* Adds the packages whose name matches any of the patterns to the trace. */
 void conda_add_packages(struct trace *trace, const char *prefix, const char *patterns);
 
+/* Adds every package with what it installed, and puts their dist-info folders in `taken`. */
+void conda_add_all(struct trace *trace, const char *prefix, struct map *taken);
+
 /* Names a record that cannot be read, and so may list more files; or NULL. */
 const char *conda_problem(struct trace *trace, const char *prefix);

@@ -6,11 +6,12 @@
 
 struct distribution {
     const char *path;
-    const char *site;    /* the folder that holds it */
-    const char *name;    /* normalized, from its path */
-    const char *problem; /* why its list of files is of no use */
-    bool has_file_list;
-    struct optional is_repackaged; /* kept from the first time of asking */
+    const char *site;                     /* the folder that holds it */
+    const char *name;                     /* normalized, from its path */
+    const char *problem;                  /* why its list of files is of no use */
+    const struct listing_text *file_list; /* NULL when it has none, or before its site is listed */
+    const char *installer;                /* kept from the first time of asking; empty for none */
+    struct optional is_repackaged;        /* kept from the first time of asking */
 };
 typedef LIST(struct distribution) distribution_list;
 
@@ -24,6 +25,10 @@ bool distribution_is_repackaged(struct trace *trace, struct distribution *distri
 /* The real path of the source folder of an editable install, or NULL. */
 const char *distribution_checkout(const struct distribution *distribution);
 
-bool distribution_has_module(const struct distribution *distribution, const char *module);
+/* As top_level.txt has them, where there is one. */
+string_list distribution_modules(const struct distribution *distribution);
 
-struct package *distribution_package(struct trace *trace, const struct distribution *distribution);
+struct package *distribution_package(struct trace *trace, struct distribution *distribution);
+
+/* Adds when it was installed and, if it has binaries, the tags of its wheel. */
+void distribution_describe_build(const struct distribution *distribution, struct package *package);

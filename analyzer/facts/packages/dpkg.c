@@ -173,8 +173,6 @@ void dpkg_find_receipts(struct trace *trace, const char *path, receipt_list *rec
         return;
     const char *list = mention->text->source, *stem = without_ending(list, ".list");
     struct receipt *receipt = receipts_add(receipts, package_of(trace, list, stem));
-    if (library_component(path)) {
+    if (library_component(path))
         receipt->digest = recorded_digest(stem, mention_line(mention));
-        receipt->digest_tool = "md5sum";
-    }
 }

@@ -1,5 +1,9 @@
 #include "facts/packages/receipt.h"
 
+#include <nettle/base16.h>
+#include <nettle/md5.h>
+#include <nettle/nettle-meta.h>
+#include <nettle/sha2.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -7,10 +11,9 @@
 #include "base/text.h"
 #include "facts/inventory.h"
 #include "knowledge/components.h"
-#include "os/subprocess.h"
+#include "os/disk.h"
 
 enum {
-    DIGEST_TIMEOUT_MS = 30000,
     CHEAP_TO_HASH = 4 << 20,
     CLOCK_SLACK_SECONDS = 60,
 };
@@ -56,13 +59,20 @@ static bool was_written_later(const struct receipt *receipt, const char *path,
            file.modified_ns > installed_ns(receipt) + CLOCK_SLACK_SECONDS * NANOSECONDS_PER_SECOND;
 }
 
-static const char *digest_of(const char *path, const char *tool)
+static const char *digest_of(const char *path, const struct nettle_hash *hash)
 {
-    int status;
-    const char *output =
-        subprocess_output((const char *[]){tool, "--", path, NULL}, DIGEST_TIMEOUT_MS, &status);
-    /* The line starts with a backslash when the path has one. */
-    return output && status == 0 ? text_before(output + strspn(output, "\\"), " ") : NULL;
+    struct mapping file;
+    if (!disk_map(path, &file))
+        return NULL;
+    void *context = pool_alloc(hash->context_size);
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    hash->init(context);
+    hash->update(context, file.size, file.data);
+    hash->digest(context, hash->digest_size, digest);
+    disk_unmap(&file);
+    char *hex = pool_alloc(BASE16_ENCODE_LENGTH(sizeof digest) + 1);
+    base16_encode_update(hex, hash->digest_size, digest);
+    return hex;
 }
 
 static void check_digests(const receipt_list *receipts, const char *path, struct file_identity file)
@@ -75,9 +85,11 @@ static void check_digests(const receipt_list *receipts, const char *path, struct
 
     struct map digests = {0};
     list_each (receipt, &suspects) {
-        if (!map_has(&digests, receipt->digest_tool))
-            map_put(&digests, receipt->digest_tool, digest_of(path, receipt->digest_tool));
-        const char *digest = map_get(&digests, receipt->digest_tool);
+        bool is_md5 = strlen(receipt->digest) == BASE16_ENCODE_LENGTH((size_t)MD5_DIGEST_SIZE);
+        const struct nettle_hash *hash = is_md5 ? &nettle_md5 : &nettle_sha256;
+        if (!map_has(&digests, hash->name))
+            map_put(&digests, hash->name, digest_of(path, hash));
+        const char *digest = map_get(&digests, hash->name);
         if (text_equal(digest, receipt->digest))
             receipt->state = CLAIM_MATCHES;
         else if (digest) /* moving an environment rewrites the path again */

@@ -6,8 +6,7 @@
 struct receipt {
     struct package *package;
     struct optional size;
-    const char *digest;      /* in hexadecimal, or NULL */
-    const char *digest_tool; /* the program that computes it */
+    const char *digest; /* SHA-256 or dpkg's MD5, in hexadecimal; or NULL */
     bool is_link;
     bool is_rewritten; /* conda put the environment's path into it */
 

@@ -3,16 +3,17 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/buffer.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "facts/inventory.h"
+#include "facts/packages/contents.h"
 #include "facts/packages/distribution.h"
 #include "facts/packages/listing.h"
+#include "facts/packages/record.h"
+#include "os/disk.h"
 
 enum {
-    SHA256_HEX_LENGTH = 64,
     SAMPLE_SIZE = 4096,
 };
 
@@ -67,8 +68,8 @@ static void add_file_list(struct site *site, struct distribution *distribution)
             text ? record_fault(text) : text_format("cannot be read: %s", strerror(errno));
         distribution->problem = fault ? text_format("%s %s", path, fault) : NULL;
     }
-    distribution->has_file_list = text && !distribution->problem;
-    if (distribution->has_file_list)
+    distribution->file_list = distribution->problem ? NULL : text;
+    if (distribution->file_list)
         listing_add(&site->files, text);
 }
 
@@ -82,61 +83,14 @@ static struct site *listed_site_of(struct trace *trace, const char *folder)
     return site;
 }
 
-/* One line of RFC 4180. */
-static string_list csv_fields(const char *line)
-{
-    string_list fields = {0};
-    struct buffer field = {0};
-    for (bool quoted = false;; line++) {
-        if (*line == '"' && quoted && line[1] == '"') {
-            buffer_add_char(&field, *line++);
-        } else if (*line == '"') {
-            quoted = !quoted;
-        } else if (*line && (quoted || *line != ',')) {
-            buffer_add_char(&field, *line);
-        } else {
-            list_push(&fields, text_trim(buffer_text(&field)));
-            field = (struct buffer){0};
-            if (!*line)
-                return fields;
-        }
-    }
-}
-
-/* The specification asks for URL-safe base64, and some build tools write hexadecimal. */
-static const char *digest_as_hex(const char *encoded)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-    if (!encoded || strlen(encoded) == SHA256_HEX_LENGTH)
-        return encoded;
-    struct buffer hex = {0};
-    unsigned bits = 0, count = 0;
-    for (const char *digit; *encoded && (digit = strchr(digits, *encoded)); encoded++) {
-        bits = bits << 6 | (unsigned)(digit - digits);
-        for (count += 6; count >= 4 && hex.size < SHA256_HEX_LENGTH; count -= 4)
-            buffer_add_char(&hex, "0123456789abcdef"[bits >> (count - 4) & 0xf]);
-    }
-    return hex.size == SHA256_HEX_LENGTH ? buffer_text(&hex) : NULL;
-}
-
-struct entry {
-    const char *path;
-    const char *digest;
-    struct optional size;
-};
-
-static struct entry mention_entry(const struct mention *mention)
+static struct record_row mention_entry(const struct mention *mention)
 {
     const struct distribution *distribution = mention->text->source;
     const char *line = mention_line(mention);
     if (is_egg(distribution))
-        return (struct entry){.path = path_normalize(path_join(distribution->path, line))};
-    string_list fields = csv_fields(line);
-    struct entry entry = {.path = path_normalize(path_join(distribution->site, fields.items[0]))};
-    if (fields.count >= 3) {
-        entry.digest = text_after(fields.items[1], "sha256=");
-        entry.size.known = text_to_integer(fields.items[2], &entry.size.value);
-    }
+        return (struct record_row){.path = path_normalize(path_join(distribution->path, line))};
+    struct record_row entry = record_row_parse(line);
+    entry.path = path_normalize(path_join(distribution->site, entry.path));
     return entry;
 }
 
@@ -148,7 +102,7 @@ void site_find_receipts(struct trace *trace, const char *folder, const char *pat
     const struct distribution *previous = NULL;
     list_each (mention, &mentions) {
         struct distribution *distribution = mention->text->source;
-        struct entry entry = mention_entry(mention);
+        struct record_row entry = mention_entry(mention);
         if (distribution == previous || !text_equal(entry.path, path) ||
             distribution_is_repackaged(trace, distribution) != repackaged)
             continue;
@@ -156,8 +110,7 @@ void site_find_receipts(struct trace *trace, const char *folder, const char *pat
         struct receipt *receipt = receipts_add(receipts, distribution_package(trace, distribution));
         if (!repackaged) {
             receipt->size = entry.size;
-            receipt->digest = digest_as_hex(entry.digest);
-            receipt->digest_tool = "sha256sum";
+            receipt->digest = entry.digest;
         }
     }
 }
@@ -174,14 +127,30 @@ string_list site_find_named(struct trace *trace, const char *folder, const char 
     return paths;
 }
 
+package_list site_listers_of_absent(struct trace *trace, const char *folder, const char *name)
+{
+    package_list listers = {0};
+    mention_list mentions = listing_find(&listed_site_of(trace, folder)->files, name);
+    list_each (mention, &mentions) {
+        const struct distribution *distribution = mention->text->source;
+        struct package *package = trace_package(trace, distribution->path);
+        if (package && !disk_exists(mention_entry(mention).path))
+            list_push(&listers, package);
+    }
+    return listers;
+}
+
 struct package *site_module_owner(struct trace *trace, const char *folder, const char *path)
 {
     const char *relative = path_relative(path, folder);
     const char *module = relative ? text_slice(relative, strcspn(relative, "/.")) : NULL;
     const struct site *site = listed_site_of(trace, folder);
-    list_each (distribution, &site->distributions)
-        if (!distribution->has_file_list && distribution_has_module(distribution, module))
+    list_each (distribution, &site->distributions) {
+        string_list modules =
+            distribution->file_list ? (string_list){0} : distribution_modules(distribution);
+        if (strings_contain(&modules, module))
             return distribution_package(trace, distribution);
+    }
     return NULL;
 }
 
@@ -190,7 +159,8 @@ struct package *site_editable_owner(struct trace *trace, const char *folder, con
     struct site *site = site_of(trace, folder);
     if (!site->has_checkouts) {
         list_each (distribution, &site->distributions) {
-            const char *checkout = distribution_checkout(distribution);
+            const struct package *known = trace_package(trace, distribution->path);
+            const char *checkout = known ? known->checkout : distribution_checkout(distribution);
             if (checkout)
                 map_put(&site->checkouts, checkout, distribution);
         }
@@ -209,6 +179,32 @@ void site_add_packages(struct trace *trace, const char *folder, const char *patt
         if (text_matches_any(distribution->name, patterns) &&
             !distribution_is_repackaged(trace, distribution))
             distribution_package(trace, distribution);
+}
+
+static void add_unlisted_modules(const struct distribution *distribution, struct package *package)
+{
+    string_list modules = distribution_modules(distribution);
+    list_each (module, &modules)
+        strings_push_unique(&package->modules, text_trim(module));
+}
+
+void site_add_all(struct trace *trace, const char *folder, const struct map *taken)
+{
+    const struct site *site = listed_site_of(trace, folder);
+    list_each (distribution, &site->distributions) {
+        if (map_has(taken, distribution->path) && distribution_is_repackaged(trace, distribution))
+            continue;
+        struct package *package = distribution_package(trace, distribution);
+        if (package->site)
+            continue;
+        package->site = folder;
+        bool is_listed = distribution->file_list && !is_egg(distribution);
+        if (is_listed)
+            contents_describe(trace, package, distribution->file_list);
+        if (!is_listed || package->editable)
+            add_unlisted_modules(distribution, package);
+        distribution_describe_build(distribution, package);
+    }
 }
 
 const char *site_problem(struct trace *trace, const char *folder)

@@ -175,6 +175,52 @@ void environments_gather(struct trace *trace)
         complete(trace, environment);
 }
 
+/* What site.py would add, going by PEP 370 and PEP 405. */
+static void add_default_folders(struct trace *trace, struct environment *environment)
+{
+    const variable_list *variables = &trace->run.environment;
+    const char *version = version_truncate(environment->python_version, 2);
+    const char *pattern = text_format("lib*/python%1$s/*-packages local/lib/python%1$s/*-packages "
+                                      "lib/python3/dist-packages",
+                                      text_or(version, "*"));
+    const char *shares = venv_setting(environment->prefix, "include-system-site-packages");
+    bool is_closed = shares && strcasecmp(shares, "true") != 0;
+    const char *const prefixes[] = {environment->prefix,
+                                    shares && !is_closed ? environment->base : NULL};
+    array_each (prefix, prefixes) {
+        string_list sites = inventory_expand(trace, *prefix, pattern);
+        list_each (site, &sites)
+            strings_push_unique(&environment->site_packages, disk_real_path(site));
+    }
+    string_list own = inventory_expand(trace, user_base(trace, variables), pattern);
+    if (version && !is_closed && text_is_empty(variables_get(variables, "PYTHONNOUSERSITE")))
+        environment->user_site = disk_real_path(list_first(&own));
+    string_list entries = text_words(variables_get(variables, "PYTHONPATH"), ":");
+    list_each (entry, &entries)
+        strings_push_unique(&environment->python_path,
+                            disk_real_path(path_join(trace->run.directory, entry)));
+}
+
+struct environment *environment_add_unstarted(struct trace *trace, const char *python_or_prefix)
+{
+    const char *path = path_normalize(path_join(trace->run.directory, python_or_prefix));
+    const char *python = disk_is_directory(path) ? NULL : path;
+    const char *prefix = python ? path_parent(path_parent(python)) : path;
+    string_list sites = inventory_expand(trace, prefix, "lib*/python*/*-packages");
+    if (!sites.count)
+        return NULL;
+    struct environment *environment = environment_at(trace, prefix, &trace->run.environment);
+    environment->used = true;
+    environment->python = text_or(environment->python, python);
+    const char *const names[] = {path_name(disk_real_path(python)),
+                                 path_name(path_parent(list_last(&sites)))};
+    array_each (name, names)
+        environment->python_version =
+            text_or(environment->python_version, version_truncate(text_after(*name, "python"), 2));
+    add_default_folders(trace, environment);
+    return environment;
+}
+
 struct environment *environment_of_process(struct trace *trace, int process_id)
 {
     return map_get(&inventory_of(trace)->environments, process_key(process_id));

@@ -1,0 +1,182 @@
+#include "facts/python/suspects.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "base/pool.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "facts/inventory.h"
+#include "facts/packages/contents.h"
+#include "facts/packages/site.h"
+#include "formats/elf/elf.h"
+#include "graph/errors.h"
+#include "graph/graph.h"
+#include "knowledge/components.h"
+#include "os/disk.h"
+
+enum {
+    MOST_LOST_FILES = 20
+};
+
+struct suspects {
+    struct trace *trace;
+    struct map records;
+    struct map missed; /* paths from site-packages, without their endings, that imports missed */
+};
+
+static void suspect(struct suspects *suspects, const struct package *package)
+{
+    if (package)
+        map_add(&suspects->records, package->record);
+}
+
+static void suspect_sharers(struct suspects *suspects, const struct environment *environment,
+                            const char *module)
+{
+    const char *top = text_slice(module, strcspn(module, "."));
+    const package_list *sharers =
+        environment ? map_get(&environment->packages_by_module, top) : NULL;
+    for (size_t index = 0; sharers && index < sharers->count; index++)
+        suspect(suspects, sharers->items[index]);
+}
+
+/* A compiled module that is there, under a name that this Python does not look for. */
+static void look_for_misnamed(struct trace *trace, const struct python *python, const char *module)
+{
+    const char *pattern = text_format("%s.cpython-*.so", text_replace(module, ".", "/"));
+    const struct process *process = trace_process(trace, python->process);
+    string_list folders = {0};
+    list_each (imported, &python->modules)
+        if (text_starts_with(module, text_format("%s.", imported->name)))
+            strings_push_unique(&folders, path_parent(path_parent(imported->file)));
+    bool has_parent = folders.count > 0;
+    list_each (entry, &python->search_path)
+        if (!has_parent && process)
+            strings_push_unique(&folders, path_normalize(path_join(process->directory, entry)));
+    const char *own = text_format("*.cpython-3%ld-%s-*-gnu*.so", version_part(python->version, 1),
+                                  text_or(trace->run.machine, "*"));
+    list_each (folder, &folders) {
+        string_list found = inventory_expand(trace, folder, pattern);
+        list_each (path, &found)
+            if (text_matches(path, own))
+                return;
+        if (!found.count)
+            continue;
+        struct misnamed_module *misnamed = NEW(struct misnamed_module);
+        *misnamed = (struct misnamed_module){
+            module, text_or(disk_real_path(found.items[0]), found.items[0]), python->process};
+        list_push(&trace->misnamed_modules, misnamed);
+        return;
+    }
+}
+
+static void follow_error(struct suspects *suspects, const struct raised *error)
+{
+    struct trace *trace = suspects->trace;
+    list_each (frame, &error->frames)
+        suspect(suspects, graph_path_owner(trace, frame->file));
+    if (!error->module)
+        return;
+    suspect_sharers(suspects, trace_environment(trace, error->python->environment), error->module);
+    map_add(&suspects->missed, text_replace(error->module, ".", "/"));
+    const char *missed = raised_missed(error);
+    if (map_add(&suspects->missed, text_replace(missed, ".", "/")) || !error->name)
+        if (!strpbrk(missed, " /*?["))
+            look_for_misnamed(trace, error->python, missed);
+}
+
+/* A package that lists a library which the loader did not find, or found somewhere else. */
+static void follow_load(struct suspects *suspects, const struct load *load, struct map *seen)
+{
+    struct trace *trace = suspects->trace;
+    const struct environment *environment = graph_environment(trace, load->process);
+    if (load->diagnosis && !load->recovered)
+        suspect(suspects, graph_path_owner(trace, text_or(load->path, load->name)));
+    const char *name = path_name(load->name);
+    if (!environment || !library_component(name) ||
+        path_is_inside(load->path, environment->prefix) ||
+        !map_add(seen, text_format("%s/%s", environment->prefix, name)))
+        return;
+    list_each (folder, &environment->package_folders) {
+        package_list listers = site_listers_of_absent(trace, folder, name);
+        list_each (package, &listers)
+            suspect(suspects, package);
+    }
+}
+
+static bool was_missed(const struct suspects *suspects, const char *path)
+{
+    const char *stem = text_or(text_before(path, "/__init__.py"), text_before(path, ".py"));
+    return map_has(&suspects->missed, stem) || text_equal(text_after(path, "/"), "__init__.py");
+}
+
+/* Looking for every file would take seconds on a network file system. */
+static void find_lost_files(struct suspects *suspects, struct package *package)
+{
+    content_list contents = contents_of(suspects->trace, package, NULL);
+    list_each (content, &contents) {
+        if (!content_is_binary(content->path) && !was_missed(suspects, content->path))
+            continue;
+        const char *path = path_normalize(path_join(package->site, content->path));
+        if (package->lost_files.count < MOST_LOST_FILES && !disk_exists(path) && errno == ENOENT)
+            list_push(&package->lost_files, path);
+    }
+}
+
+static bool holds(struct elf_bytes bytes, const char *text)
+{
+    return bytes.data && memmem(bytes.data, bytes.size, text, strlen(text));
+}
+
+/* NumPy's header makes a module import the C interface by name, and NumPy 2 changed that name. */
+static bool knows_only_numpy_1(const char *path)
+{
+    struct elf_file *elf = elf_open(path);
+    struct elf_bytes strings = elf_section(elf, ".rodata");
+    bool is_old = holds(elf_section(elf, ".dynstr"), "PyCapsule_GetPointer") &&
+                  holds(strings, "_ARRAY_API") && holds(strings, "numpy.core.") &&
+                  !holds(strings, "numpy._core");
+    elf_close(elf);
+    return is_old;
+}
+
+static void find_numpy_1_binaries(struct suspects *suspects)
+{
+    struct map seen = {0};
+    list_each (load, &suspects->trace->loads) {
+        const struct file *file = trace_file(suspects->trace, load->path);
+        struct package *package = file ? trace_package(suspects->trace, file->package) : NULL;
+        if (!package || !map_has(&suspects->records, package->record) || package->numpy_1_binary ||
+            file->component || !map_add(&seen, file->path))
+            continue;
+        const struct package *numpy = graph_package(package->seen_from, "numpy");
+        if (numpy && numpy != package && version_part(numpy->version, 0) >= 2 &&
+            knows_only_numpy_1(file->path))
+            package->numpy_1_binary = file->path;
+    }
+}
+
+void suspects_examine(struct trace *trace)
+{
+    struct suspects suspects = {.trace = trace};
+    raised_list errors = errors_raised(trace);
+    list_each (error, &errors)
+        follow_error(&suspects, error);
+    struct map seen = {0};
+    list_each (load, &trace->loads)
+        follow_load(&suspects, load, &seen);
+    /* These were asked for, and nobody waits on them. */
+    list_each (package, &trace->packages)
+        if (trace->run.kind != RUN_COMMAND && package->has_binaries)
+            suspect(&suspects, package);
+    list_each (package, &trace->packages)
+        if (package->site && !package->removed && map_has(&suspects.records, package->record))
+            find_lost_files(&suspects, package);
+    /* NumPy's complaint is often printed and passed over, and the error comes later, elsewhere. */
+    list_each (package, &trace->packages)
+        if (errors.count)
+            suspect(&suspects, package);
+    find_numpy_1_binaries(&suspects);
+}

@@ -1,0 +1,6 @@
+# Answers questions about versions and markers, for tests/packages/test_oracle.py.
+$(BUILD)/tests/packages/judge: tests/packages/judge.c $(ANALYZER_ARCHIVE)
+	@mkdir -p $(@D)
+	$(CC) $(ANALYZER_FLAGS) $(WARNINGS) $(CFLAGS) $^ $(ANALYZER_LIBS) -o $@
+
+test-programs: $(BUILD)/tests/packages/judge
