@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "facts/gather.h"
-#include "launch/snapshot.h"
+#include "launch/live.h"
 #include "store/destination.h"
 #include "store/store.h"
 #include "views/report/report.h"
@@ -22,7 +22,7 @@ static int run(int argc, char **argv)
     if (!text_to_integer(argv[optind], &pid) || pid < 1 || pid > INT_MAX)
         command_misused(&pid_command, "'%s' is not a process id", argv[optind]);
 
-    struct trace *trace = snapshot_take((int)pid);
+    struct trace *trace = live_take((int)pid);
     trace->source = pattern ? destination_choose(pattern, &trace->run) : NULL;
     facts_gather(trace);
     if (trace->source && !store_save(trace))

@@ -11,6 +11,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "fold/family.h"
 #include "fold/fold.h"
 #include "os/disk.h"
 #include "preload/record.h"
@@ -96,7 +97,10 @@ void spool_fold(const char *spool, struct trace *trace)
                       strerror(errno));
         return;
     }
-    capture_fold_records(trace, records.data, records.size);
+    if (trace->run.running)
+        fold_family(trace, records.data, records.size);
+    else
+        capture_fold_records(trace, records.data, records.size);
     if (records.size > RECORDS_FILE_MAX - RECORD_SIZE_MAX)
         trace_add_gap(trace, GAP_RECORDS_LOST, "recording stopped at the limit of %d MiB",
                       RECORDS_FILE_MAX >> 20);

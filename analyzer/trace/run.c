@@ -33,6 +33,7 @@ DEFINE_SCHEMA(run,
     FIELD(run, duration_ns),
     FIELD(run, exit_code),
     FIELD(run, exit_signal),
+    FIELD(run, running),
     FIELD(run, spool));
 
 DEFINE_SCHEMA(process,

@@ -39,6 +39,7 @@ struct run {
     int64_t duration_ns;
     struct optional exit_code; /* both unknown when the end was not seen */
     struct optional exit_signal;
+    bool running;      /* `pid` read its records while it ran, so it has no end yet */
     const char *spool; /* where the records are, while the launcher has not gathered them */
 };
 
