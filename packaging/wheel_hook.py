@@ -1,4 +1,4 @@
-"""Fills the wheel with the installed tree. No Python runs when cudatrace does."""
+"""Fills the wheel with the installed tree. The `cudatrace` command runs no Python."""
 
 from __future__ import annotations
 
@@ -31,6 +31,10 @@ class InstalledTree(BuildHookInterface):  # type: ignore[type-arg]
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-manylinux2014_{machine}"
         build_data["shared_scripts"] = {str(tree / "bin/cudatrace"): "cudatrace"}
+        # An installer may put scripts and data anywhere, so the Python package has its own copy.
+        build_data["force_include"] = {
+            str(tree / folder): f"cudatrace/{folder}" for folder in ("bin", "lib")
+        }
         build_data["shared_data"] = {
             str(path): str(path.relative_to(tree))
             for path in tree.rglob("*")

@@ -86,7 +86,12 @@ static const char *installed_preload(void)
     const char *self = disk_link_target("/proc/self/exe");
     if (!self)
         die_errno("cannot find its own folder: /proc/self/exe");
-    const char *path = path_join(path_parent(path_parent(self)), "lib/cudatrace/" PRELOAD_FILE);
+    const char *root = path_parent(path_parent(self));
+    const char *path = path_join(root, "lib/cudatrace/" PRELOAD_FILE);
+    /* `pip install --target` drops lib/, but keeps the copy in the Python package. */
+    const char *packaged = path_join(root, "cudatrace/lib/cudatrace/" PRELOAD_FILE);
+    if (!disk_exists(path) && disk_exists(packaged))
+        return packaged;
     if (access(path, R_OK) != 0)
         die_errno("the installation is incomplete: %s", path);
     return path;
