@@ -1,5 +1,6 @@
 # `make` builds build/bin/cudatrace; `make test` tests it. Each area adds its rules in mk/.
-BUILD ?= build
+# Not taken from the environment, where conda's compilers give BUILD another meaning.
+BUILD := build
 VERSION := $(shell cat VERSION)
 
 CFLAGS ?= -O2 -g
@@ -11,7 +12,11 @@ WARNINGS := -Wall -Wextra $(WERROR) -Wshadow -Wstrict-prototypes -Wmissing-proto
 .PHONY: all clean
 all: $(BUILD)/bin/cudatrace
 
+# Static, so that it starts on an old cluster and under the broken search path that it examines.
+STATIC := -static
+
 include mk/deps.mk
+include $(if $(CONDA_LIBRARIES),packaging/conda/libraries.mk)
 
 ANALYZER_SOURCES := $(sort $(shell find analyzer -name '*.c'))
 ANALYZER_OBJECTS := $(ANALYZER_SOURCES:%.c=$(BUILD)/obj/%.o)
@@ -29,11 +34,10 @@ $(ANALYZER_ARCHIVE): $(filter-out $(ANALYZER_MAIN),$(ANALYZER_OBJECTS))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-# Static, so that it starts on an old cluster and under the broken search path that it examines.
 # The archive comes a second time for formats/elf/libelf_repair.c.
 $(BUILD)/bin/cudatrace: $(ANALYZER_MAIN) $(ANALYZER_ARCHIVE)
 	@mkdir -p $(@D)
-	$(CC) -static $(CFLAGS) $(LDFLAGS) $^ $(ANALYZER_LIBS) $(ANALYZER_ARCHIVE) -o $@
+	$(CC) $(STATIC) $(CFLAGS) $(LDFLAGS) $^ $(ANALYZER_LIBS) $(ANALYZER_ARCHIVE) -o $@
 
 clean:
 	rm -rf $(BUILD)

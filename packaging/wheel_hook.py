@@ -29,7 +29,8 @@ class InstalledTree(BuildHookInterface):  # type: ignore[type-arg]
         )
         machine = os.environ.get("WHEEL_MACHINE", platform.machine())
         build_data["pure_python"] = False
-        build_data["tag"] = f"py3-none-manylinux2014_{machine}"
+        system = "linux" if os.environ.get("CONDA_LIBRARIES") else "manylinux2014"
+        build_data["tag"] = f"py3-none-{system}_{machine}"
         build_data["shared_scripts"] = {str(tree / "bin/cudatrace"): "cudatrace"}
         # An installer may put scripts and data anywhere, so the Python package has its own copy.
         build_data["force_include"] = {
