@@ -22,8 +22,10 @@ install: all
 	$(INSTALL_DATA) packaging/completion/cudatrace.zsh "$(TREE)/share/zsh/site-functions/_cudatrace"
 	$(INSTALL_DATA) LICENSE "$(TREE)/share/doc/cudatrace/LICENSE"
 # A copy for oneself can do without the notices, which come from Debian's files. `dist` cannot.
+ifndef CONDA_LIBRARIES
 	-$(MAKE) -s $(BUILD)/NOTICES && \
 		$(INSTALL_DATA) $(BUILD)/NOTICES "$(TREE)/share/doc/cudatrace/NOTICES"
+endif
 
 dist: dist-tarball dist-wheel
 

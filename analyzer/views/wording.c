@@ -193,12 +193,16 @@ const char *wording_gpus(const gpu_list *gpus)
     return phrase_list(&counted, MOST_NAMED_MODELS);
 }
 
+/* libiberty's, whose header clashes with <string.h>. glibc has an equal only from 2.32. */
+const char *strsigno(int signal);
+
 const char *wording_exit(const struct run *run)
 {
     if (run->exit_signal.known) {
-        const char *name = sigabbrev_np((int)run->exit_signal.value);
-        return name ? text_format("killed by SIG%s", name)
-                    : text_format("killed by signal %" PRId64, run->exit_signal.value);
+        const char *name = strsigno((int)run->exit_signal.value);
+        return text_starts_with(name, "SIG")
+                   ? text_format("killed by %s", name)
+                   : text_format("killed by signal %" PRId64, run->exit_signal.value);
     }
     return run->exit_code.known ? text_format("exit status %" PRId64, run->exit_code.value) : NULL;
 }
