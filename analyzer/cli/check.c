@@ -87,11 +87,11 @@ static int run_check(int argc, char **argv)
         else
             list_push(&terms.ignored_ids, parse_finding_id(optarg));
     }
-    string_list paths = store_find(argc - optind, argv + optind);
+    struct found_traces found = store_find(argc - optind, argv + optind);
     struct gate *gate = gate_create(&terms, output_open(&options, stdout));
-    size_t read = traces_visit(&paths, &(struct trace_visitor){take_trace, take_problem, gate});
+    size_t read = traces_visit(&found, &(struct trace_visitor){take_trace, take_problem, gate});
     bool passed = read && gate_print(gate);
-    return read < paths.count ? EXIT_BAD_INPUT : passed ? EXIT_SUCCESS : EXIT_CHECK_FAILED;
+    return read < found.paths.count ? EXIT_BAD_INPUT : passed ? EXIT_SUCCESS : EXIT_CHECK_FAILED;
 }
 
 const struct command check_command = {

@@ -4,8 +4,11 @@
 #include "base/progress.h"
 #include "store/store.h"
 
-size_t traces_visit(const string_list *paths, const struct trace_visitor *visitor)
+size_t traces_visit(const struct found_traces *found, const struct trace_visitor *visitor)
 {
+    const string_list *paths = &found->paths;
+    list_each (clause, &found->amiss)
+        visitor->take_problem(visitor->context, clause);
     size_t read = 0;
     list_each (path, paths) {
         progress_step("reading trace %zu of %zu", path_index + 1, paths->count);

@@ -1,9 +1,9 @@
 /* Reads any number of traces in the memory of one. */
 #pragma once
 
-#include "trace/trace.h"
+#include "store/store.h"
 
-/* Both are called with a pool current that is freed when they return. */
+/* Either may be called with a pool current that is freed when it returns. */
 struct trace_visitor {
     void (*take)(void *context, const struct trace *trace);
     void (*take_problem)(void *context, const char *problem);
@@ -11,5 +11,5 @@ struct trace_visitor {
 };
 
 /* A file that cannot be read is named on stderr, and the rest are still read. Returns the number
- * that were. */
-size_t traces_visit(const string_list *paths, const struct trace_visitor *visitor);
+ * that were. What is amiss in a folder goes to `take_problem` too. */
+size_t traces_visit(const struct found_traces *found, const struct trace_visitor *visitor);

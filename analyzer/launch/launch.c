@@ -106,10 +106,12 @@ static void save_pending(const struct trace *trace, bool was_requested)
 }
 
 /* Returns 0, or why the command could not be executed. Then the destination is as it was. */
-static int start_program(struct child *child, const struct trace *trace, bool was_requested)
+static int start_program(struct child *child, struct trace *trace, bool was_requested)
 {
     if (!trace->source)
         return child_start(child);
+    if (was_requested)
+        destination_give_way(trace);
     size_t earlier_size;
     const char *earlier = disk_read(trace->source, &earlier_size);
     save_pending(trace, was_requested);
@@ -137,10 +139,21 @@ static _Noreturn void die_not_executed(const char *program, int cause, const cha
 
 static void save_checkpoint(const void *trace)
 {
-    const struct trace *pending = trace;
+    struct trace pending = *(const struct trace *)trace;
     progress_silence();
-    if (pending->run.spool && pending->source)
-        finish_checkpoint(pending);
+    if (!pending.run.spool || !pending.source)
+        return;
+    destination_give_way(&pending);
+    finish_checkpoint(&pending);
+}
+
+static bool save(struct trace *trace)
+{
+    const char *earlier = trace->source;
+    destination_give_way(trace);
+    if (trace->source != earlier)
+        store_remember(trace->source);
+    return store_save(trace);
 }
 
 static void note_exit(struct trace *trace, int status)
@@ -174,7 +187,7 @@ struct trace *launch_run(char **command, const struct launch_options *options)
     unused_spool = NULL;
     note_exit(trace, relay_until_exit(&relay));
     if (trace->source)
-        store_save(trace);
+        save(trace);
     relay_release_signals();
     return trace;
 }
@@ -198,11 +211,9 @@ void launch_finish(struct trace *trace)
 {
     const char *spool = trace->run.spool;
     finish_ended(trace);
-    if (trace->source && !store_save(trace))
+    if (trace->source && !save(trace))
         save_elsewhere(trace);
     else if (spool)
         spool_remove(spool);
-    /* One rank is enough to tidy a folder that they all share. */
-    if (trace->run.rank.value == 0)
-        store_prune();
+    store_prune(&trace->run);
 }

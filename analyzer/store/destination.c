@@ -2,14 +2,18 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/clock.h"
+#include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "os/disk.h"
 #include "preload/record.h"
+#include "store/ranks.h"
 #include "store/scratch.h"
 #include "store/store.h"
 
@@ -35,6 +39,33 @@ static const char *expand(const char *pattern, const struct run *run)
     return buffer_text(&path);
 }
 
+static bool holds_other_data(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > 0 && !store_holds_trace(path);
+}
+
+/* The format of a report that a file of this name would hold. */
+static const char *format_suggested_by(const char *path)
+{
+    if (text_matches_any(path, "*.html *.htm"))
+        return "html";
+    if (text_ends_with(path, ".md"))
+        return "markdown";
+    if (text_matches_any(path, "*.txt *.log"))
+        return "text";
+    return text_ends_with(path, ".json") ? "json" : NULL;
+}
+
+static void say_how_to_save_report(const char *path)
+{
+    const char *format = format_suggested_by(path);
+    if (format)
+        complain("-o saves the trace, not the report. For that, use `-o run.trace` and then "
+                 "`cudatrace report --format %s run.trace > %s`",
+                 format, escape_for_shell(path));
+}
+
 static const char *requested_path(const char *pattern, const struct run *run)
 {
     const char *typed = expand(pattern, run), *existing = disk_real_path(typed);
@@ -47,12 +78,17 @@ static const char *requested_path(const char *pattern, const struct run *run)
             path_join(typed, "rank-%r.trace"));
     if (disk_exists(typed) && !disk_is_file(typed))
         die("cannot write the trace to %s: it is not a regular file", typed);
-    const char *directory = disk_real_path(path_parent(typed));
-    if (!directory || (existing && access(existing, W_OK) != 0))
+    if (existing && access(existing, R_OK | W_OK) != 0)
         die_errno("cannot write the trace to %s", typed);
-    if (run->rank.value > 0 && !strchr(pattern, '%') && disk_exists(typed))
-        complain("rank %" PRId64 " replaces %s; put %%r in -o to keep a trace for each rank",
-                 run->rank.value, typed);
+    say_how_to_save_report(typed);
+    if (holds_other_data(typed))
+        die("cannot write the trace to %s: it holds something other than a trace; remove it, or "
+            "give -o another name",
+            typed);
+    const char *parent = path_parent(typed);
+    const char *directory = disk_make_directories(parent) ? disk_real_path(parent) : NULL;
+    if (!directory)
+        die_errno("cannot write the trace to %s", typed);
     return text_or(existing, path_join(directory, path_name(typed)));
 }
 
@@ -79,6 +115,49 @@ static const char *default_path(const struct run *run)
     /* A read-only home is usual in a container. */
     const char *directory = store_is_writable() ? store_directory() : scratch_directory();
     return directory ? destination_in(directory, run) : NULL;
+}
+
+static bool is_other_rank(const struct run *held, const struct run *run)
+{
+    return held->rank.known && run->rank.known && held->rank.value != run->rank.value &&
+           text_equal(ranks_seat(held).job, ranks_seat(run).job);
+}
+
+/* The fine clock counts from one host's boot, so the coarse one has to agree. */
+static bool overlapped(const struct run *held, const struct run *run)
+{
+    int64_t seconds = held->duration_ns / NANOSECONDS_PER_SECOND;
+    if (!text_equal(held->host, run->host))
+        return held->started_unix > run->started_unix - seconds;
+    return held->started_clock_ns != run->started_clock_ns &&
+           held->started_unix >= run->started_unix - seconds - 1 &&
+           held->started_clock_ns > run->started_clock_ns - held->duration_ns;
+}
+
+static const char *with_label(const char *path, const char *label)
+{
+    size_t stem = strlen(path) - (text_ends_with(path, STORE_SUFFIX) ? strlen(STORE_SUFFIX) : 0);
+    return text_format("%s-%s" STORE_SUFFIX, text_slice(path, stem), label);
+}
+
+void destination_give_way(struct trace *trace)
+{
+    const struct run *run = &trace->run, *held = store_peek(trace->source);
+    const char *wanted = trace->source, *holder, *label = text_format("pid%d", run->pid);
+    if (held && is_other_rank(held, run)) {
+        holder = text_format("rank %" PRId64 "'s trace (put %%r in -o)", held->rank.value);
+        label = text_format("rank%" PRId64, run->rank.value);
+    } else if (held && overlapped(held, run)) {
+        holder = "the trace of a run at the same time (put %h-%p in -o)";
+    } else if (!held && holds_other_data(wanted)) {
+        holder = "something other than a trace";
+    } else {
+        return;
+    }
+    trace->source = with_label(wanted, label);
+    if (holds_other_data(trace->source))
+        trace->source = destination_in(path_parent(wanted), run);
+    complain("%s holds %s, so this trace goes to %s", wanted, holder, trace->source);
 }
 
 const char *destination_choose(const char *pattern, const struct run *run)

@@ -91,7 +91,7 @@ static bool spool_is_here(const struct run *run)
     return text_equal(here.host, run->host) && spool_exists(run->spool);
 }
 
-void finish_abandoned(struct trace *trace)
+void finish_abandoned(struct trace *trace, bool may_save)
 {
     const char *spool = trace->run.spool;
     if (!spool_is_here(&trace->run)) {
@@ -107,7 +107,7 @@ void finish_abandoned(struct trace *trace)
     if (!trace->run.exit_code.known && !trace->run.exit_signal.known)
         note_unseen_end(trace, launcher_lives);
     add_facts(trace);
-    if (launcher_lives || find_survivor(trace))
+    if (!may_save || launcher_lives || find_survivor(trace))
         return;
     trace->run.spool = NULL;
     struct trace saved = *trace;

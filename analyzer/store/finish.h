@@ -10,4 +10,4 @@ void finish_ended(struct trace *trace);
 void finish_checkpoint(const struct trace *pending);
 
 /* For a stored trace whose launcher was killed, or is still waiting. */
-void finish_abandoned(struct trace *trace);
+void finish_abandoned(struct trace *trace, bool may_save);

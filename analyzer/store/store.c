@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,23 +14,17 @@
 #include "base/text.h"
 #include "os/disk.h"
 #include "store/finish.h"
+#include "store/input.h"
+#include "store/prune.h"
+#include "store/ranks.h"
 #include "store/scratch.h"
 #include "trace/format.h"
 
 #define ELSEWHERE_LINK ".elsewhere"
-#define HEX "[0-9a-f]"
-/* Only files that cudatrace named are pruned. */
-#define DEFAULT_NAME "*-[0-9]*-[0-9]*-" HEX HEX HEX HEX HEX HEX HEX HEX STORE_SUFFIX
-
-enum {
-    MOST_DEFAULT_TRACES = 2000,
-    MOST_DEFAULT_BYTES = 256 << 20,
-};
 
 struct stored {
     const char *path;
     int64_t modified_ns;
-    int64_t size;
 };
 typedef LIST(struct stored) stored_list;
 
@@ -53,7 +48,7 @@ static void add_stored(stored_list *list, const char *path)
     if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return;
     struct stored *stored = NEW(struct stored);
-    *stored = (struct stored){path, clock_nanoseconds(status.st_mtim), status.st_size};
+    *stored = (struct stored){path, clock_nanoseconds(status.st_mtim)};
     list_push(list, stored);
 }
 
@@ -83,23 +78,13 @@ void store_remember(const char *path)
         return; /* Another rank got there first. */
 }
 
-static void prune_directory(const char *directory)
+void store_prune(const struct run *run)
 {
-    stored_list traces = {0};
-    add_matching(&traces, directory, DEFAULT_NAME);
-    list_sort(&traces, newest_first);
-    int64_t bytes = 0;
-    list_each (stored, &traces) {
-        bytes += stored->size;
-        if (stored_index && (stored_index >= MOST_DEFAULT_TRACES || bytes > MOST_DEFAULT_BYTES))
-            unlink(stored->path);
-    }
-}
-
-void store_prune(void)
-{
-    prune_directory(store_directory());
-    prune_directory(scratch_directory());
+    struct seat seat = ranks_seat(run);
+    /* One rank is enough to tidy a folder that they all share. */
+    if (seat.rank == 0)
+        prune_directory(store_is_writable() ? store_directory() : scratch_directory(),
+                        MIN(MAX(seat.size, 1), INT32_MAX));
 }
 
 static const char *latest_trace(void)
@@ -110,7 +95,7 @@ static const char *latest_trace(void)
     if (directory)
         add_stored(&traces, disk_link_target(path_join(directory, ELSEWHERE_LINK)));
     if (!store_is_writable())
-        add_matching(&traces, scratch_directory(), DEFAULT_NAME);
+        add_matching(&traces, scratch_directory(), PRUNABLE_NAME);
     if (!traces.count)
         die("there is no trace in %s yet: run `cudatrace COMMAND` first, or name a trace",
             text_or(directory, "$XDG_STATE_HOME/cudatrace"));
@@ -118,17 +103,32 @@ static const char *latest_trace(void)
     return traces.items[0]->path;
 }
 
+bool store_holds_trace(const char *path)
+{
+    struct input input;
+    if (!disk_is_file(path) || input_open(path, &input))
+        return false;
+    bool recognized = trace_is_recognized(input.data, input.size);
+    input_close(&input);
+    return recognized;
+}
+
+const struct run *store_peek(const char *path)
+{
+    struct input input;
+    if (input_open(path, &input))
+        return NULL;
+    const struct run *run = trace_decode_run(input.data, input.size);
+    input_close(&input);
+    return run;
+}
+
 /* -o takes any name, so the contents decide. A damaged one counts by its name, to be reported. */
 static bool seems_a_trace(const char *path)
 {
-    struct mapping file;
-    if (text_ends_with(path, STORE_SUFFIX))
-        return !disk_is_directory(path);
-    if (!disk_map(path, &file))
-        return false;
-    bool recognized = trace_is_recognized(file.data, file.size);
-    disk_unmap(&file);
-    return recognized;
+    if (text_matches_any(path, "*" STORE_SUFFIX " *" STORE_SUFFIX ".gz"))
+        return disk_is_file(path) || !disk_exists(path);
+    return disk_is_file(path) && !text_ends_with(path, ".gz") && store_holds_trace(path);
 }
 
 static int in_natural_order(const void *left, const void *right)
@@ -136,51 +136,57 @@ static int in_natural_order(const void *left, const void *right)
     return strverscmp(left, right);
 }
 
-static void add_directory(string_list *paths, const char *directory)
+static string_list traces_in(const char *directory)
 {
     if (access(directory, R_OK | X_OK) != 0)
         die_errno("cannot read %s", directory);
-    size_t before = paths->count;
-    string_list names = disk_list(directory);
+    string_list names = disk_list(directory), paths = {0};
     list_sort(&names, in_natural_order);
     list_each (name, &names)
         if (*name != '.' && seems_a_trace(path_join(directory, name)))
-            list_push(paths, path_join(directory, name));
-    if (paths->count == before)
+            list_push(&paths, path_join(directory, name));
+    if (!paths.count)
         die("the directory %s holds no trace", directory);
+    return paths;
 }
 
-string_list store_find(int count, char **arguments)
+struct found_traces store_find(int count, char **arguments)
 {
-    string_list paths = {0};
+    struct found_traces found = {0};
+    string_list in_folders = {0};
     if (!count)
-        list_push(&paths, latest_trace());
+        list_push(&found.paths, latest_trace());
     for (int index = 0; index < count; index++) {
-        if (disk_is_directory(arguments[index]))
-            add_directory(&paths, arguments[index]);
-        else
-            list_push(&paths, arguments[index]);
+        if (!disk_is_directory(arguments[index])) {
+            list_push(&found.paths, arguments[index]);
+            continue;
+        }
+        string_list paths = traces_in(arguments[index]);
+        list_each (path, &paths)
+            list_push(&in_folders, path);
     }
-    return paths;
+    found.amiss = ranks_call_roll(&in_folders);
+    list_each (path, &in_folders)
+        list_push(&found.paths, path);
+    return found;
 }
 
 struct trace *store_try_open(const char *path, const char **problem)
 {
-    struct mapping file;
-    if (!disk_map(path, &file)) {
-        const char *cause = errno == EINVAL ? "it is not a regular file" : strerror(errno);
-        *problem = text_format("cannot read %s: %s", path, cause);
+    struct input input;
+    *problem = input_open(path, &input);
+    if (*problem)
         return NULL;
-    }
-    struct trace *trace = trace_decode(file.data, file.size, problem);
-    disk_unmap(&file);
-    if (!trace) {
-        *problem = text_format("%s %s", path, *problem);
+    struct trace *trace = trace_decode(input.data, input.size, problem);
+    if (!trace)
+        *problem = text_format("%s %s", text_equal(path, "-") ? "the standard input" : path,
+                               text_or(input_unpacking_advice(path, &input), *problem));
+    input_close(&input);
+    if (!trace)
         return NULL;
-    }
     trace->source = path;
     if (trace->run.spool)
-        finish_abandoned(trace);
+        finish_abandoned(trace, input.is_plain_file);
     return trace;
 }
 
@@ -195,7 +201,9 @@ struct trace *store_open(const char *path)
 
 struct trace *store_open_one(const char *argument)
 {
-    string_list paths = store_find(argument != NULL, (char **)&argument);
+    if (!disk_is_directory(argument))
+        return store_open(argument ? argument : latest_trace());
+    string_list paths = traces_in(argument);
     if (paths.count > 1)
         die("the directory %s holds %zu traces: name one, such as %s", argument, paths.count,
             paths.items[0]);

@@ -3,9 +3,14 @@
 
 #include "trace/trace.h"
 
+struct found_traces {
+    string_list paths;
+    string_list amiss; /* clauses on the folders among the arguments, such as a missing rank */
+};
+
 /* The trace files that arguments name: a file itself, the traces in a directory, and with no
  * argument the latest. Dies with a message when there is none. */
-string_list store_find(int count, char **arguments);
+struct found_traces store_find(int count, char **arguments);
 
 /* Reads a trace, or dies with a message. Finishes one that a killed launcher left. */
 struct trace *store_open(const char *path);
@@ -15,6 +20,11 @@ struct trace *store_open_one(const char *argument);
 
 /* The same without dying: NULL, and a `problem` that names the file. */
 struct trace *store_try_open(const char *path, const char **problem);
+
+/* Whether the file starts as a trace does, of any format. */
+bool store_holds_trace(const char *path);
+/* Reads only the run. NULL when the file is no trace. */
+const struct run *store_peek(const char *path);
 
 /* Writes `trace` to its `source`. False, with errno, when it cannot. */
 bool store_save(const struct trace *trace);
@@ -29,5 +39,5 @@ bool store_is_writable(void);
 /* Makes the trace at `path` count when the latest is looked for, wherever it is. */
 void store_remember(const char *path);
 
-/* Removes the oldest default traces that are past the limits. */
-void store_prune(void);
+/* Removes the oldest default traces that are past the limits, to make up for this run. */
+void store_prune(const struct run *run);

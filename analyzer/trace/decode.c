@@ -1,3 +1,4 @@
+#include <limits.h>
 #include <string.h>
 #include <zstd.h>
 
@@ -9,7 +10,10 @@
 #define NOT_A_TRACE "is not a cudatrace trace"
 
 enum {
-    LONGEST_FIRST_LINE = 4096
+    LONGEST_FIRST_LINE = 4096,
+    /* An empty object is two bytes of text, and hundreds of memory. */
+    WEIGHT_OF_CONTAINER = 64,
+    WEIGHT_OF_ITEM = 4,
 };
 
 static const char zstd_magic[] = {'\x28', '\xB5', '\x2F', '\xFD'};
@@ -19,7 +23,10 @@ struct decoder {
     struct buffer line;
     struct sharing sharing;
     size_t text_size;
+    size_t weight;     /* the text's size, with more for what costs memory or time */
+    size_t input_size; /* of the part of the file that gave this text */
     size_t damaged_lines;
+    bool wants_only_run;
     bool ended;
     const char *problem; /* stops the reading */
 };
@@ -84,7 +91,19 @@ static void take_line(struct decoder *decoder)
         take_first_line(decoder, line);
     else if (!take_later_line(decoder, line))
         decoder->damaged_lines++;
+    else if (decoder->wants_only_run)
+        decoder->problem = "was read no further";
     json_decref(line);
+}
+
+static size_t weight_of(const char *text, size_t length)
+{
+    static const unsigned char weights[UCHAR_MAX + 1] = {
+        ['{'] = WEIGHT_OF_CONTAINER, ['['] = WEIGHT_OF_CONTAINER, [','] = WEIGHT_OF_ITEM};
+    size_t weight = length;
+    for (size_t index = 0; index < length; index++)
+        weight += weights[(unsigned char)text[index]];
+    return weight;
 }
 
 static const char *limit_passed(const struct decoder *decoder, size_t addition)
@@ -95,6 +114,9 @@ static const char *limit_passed(const struct decoder *decoder, size_t addition)
         return text_format("has a line over the limit of %d MiB", TRACE_LONGEST_LINE >> 20);
     if (decoder->text_size + addition > TRACE_LARGEST_TEXT)
         return text_format("holds more than the limit of %d MiB of text", TRACE_LARGEST_TEXT >> 20);
+    if (decoder->weight > TRACE_FREE_EXPANSION + TRACE_GREATEST_EXPANSION * decoder->input_size)
+        return text_format("expands past the limit of %d times its size, which no run's trace does",
+                           TRACE_GREATEST_EXPANSION);
     return NULL;
 }
 
@@ -103,6 +125,7 @@ static void take_text(struct decoder *decoder, const char *text, size_t size)
     for (const char *end = text + size; text < end && !decoder->problem;) {
         const char *line_end = memchr(text, '\n', (size_t)(end - text));
         size_t length = (size_t)((line_end ? line_end : end) - text);
+        decoder->weight += weight_of(text, length) + (line_end ? WEIGHT_OF_CONTAINER : 0);
         decoder->problem = limit_passed(decoder, length);
         if (decoder->problem)
             return;
@@ -130,6 +153,7 @@ static bool take_compressed(struct decoder *decoder, const void *data, size_t si
         char chunk[1 << 16];
         ZSTD_outBuffer output = {chunk, sizeof chunk, 0};
         hint = ZSTD_decompressStream(decompressor, &output, &input);
+        decoder->input_size = input.pos;
         take_text(decoder, chunk, output.pos);
         advanced = output.pos || input.pos > start;
     }
@@ -170,15 +194,27 @@ bool trace_is_recognized(const void *data, size_t size)
                   strlen(TRACE_FORMAT_KEY) + 2) != NULL;
 }
 
+/* False when it is corrupt. */
+static bool take_file(struct decoder *decoder, const void *data, size_t size)
+{
+    if (is_compressed(data, size))
+        return take_compressed(decoder, data, size);
+    decoder->input_size = size;
+    take_text(decoder, data, size);
+    return true;
+}
+
+const struct run *trace_decode_run(const void *data, size_t size)
+{
+    struct decoder decoder = {.wants_only_run = true};
+    take_file(&decoder, data, size);
+    return decoder.trace ? &decoder.trace->run : NULL;
+}
+
 struct trace *trace_decode(const void *data, size_t size, const char **problem)
 {
     struct decoder decoder = {0};
-    bool intact = true;
-    bool compressed = is_compressed(data, size);
-    if (compressed)
-        intact = take_compressed(&decoder, data, size);
-    else
-        take_text(&decoder, data, size);
+    bool intact = take_file(&decoder, data, size), compressed = is_compressed(data, size);
 
     /* A last line with no line break is whole, or it is where the cut fell. */
     size_t damaged_before = decoder.damaged_lines;

@@ -44,7 +44,7 @@ def test_a_script_saved_on_windows_names_its_first_line(tmp_path, trace):
 @pytest.mark.parametrize(
     ("output", "cause"),
     [
-        ("missing/run.trace", "No such file or directory"),
+        ("fifo/run.trace", "cannot write the trace to fifo/run.trace"),
         (".", "it is a directory"),
         ("fifo", "not a regular file"),
         ("/proc/run.trace", "cannot write the trace to /proc/run.trace"),

@@ -65,6 +65,19 @@ def test_old_default_traces_are_pruned_and_other_files_are_not():
     assert (default_folder() / "mine.trace").exists()
 
 
+def test_a_backlog_of_default_traces_is_worked_off_oldest_first():
+    default_folder().mkdir()
+    old = [default_folder() / f"old-0101-0000-{number:08x}.trace" for number in range(2010)]
+    for number, path in enumerate(old):
+        path.touch()
+        os.utime(path, (0, 1000 + number * 7 % 2010))
+    oldest = sorted(old, key=lambda path: path.stat().st_mtime)[:12]
+    # The first of 100 ranks measures for them all, and leaves a few to the next run.
+    for _ in range(2):
+        cudatrace("-q", "true", env={"RANK": 0, "WORLD_SIZE": 100})
+    assert {path for path in old if not path.exists()} == set(oldest)
+
+
 def test_a_token_in_the_environment_reaches_no_trace(trace):
     names = ["HF_TOKEN", "CUDA_API_KEY", "CONDA_TOKEN", "PYTHON_SECRET", "LD_KEY", "SLURM_JWT"]
     record(
@@ -132,7 +145,7 @@ def test_ranks_that_name_themselves_are_not_taken_for_other_hosts(trace):
         (b'{"schema": 1}\n', "is not a cudatrace trace"),
         (zstandard.compress(b"\0" * (100 << 20)), "is not a cudatrace trace"),
         (zstandard.compress(b'{"cudatrace_format": 2}\n'), "format 2"),
-        (zstandard.compress(b'{"cudatrace_format": 1}\n' + b"x" * (65 << 20)), "limit of 64 MiB"),
+        (b'{"cudatrace_format": 1}\n' + b"x" * (65 << 20), "limit of 64 MiB"),
     ],
     ids=["empty", "text", "json", "zeros", "newer", "long-line"],
 )
