@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "facts/gather.h"
 #include "launch/live.h"
 #include "store/destination.h"
 #include "store/store.h"
@@ -24,7 +23,6 @@ static int run(int argc, char **argv)
 
     struct trace *trace = live_take((int)pid);
     trace->source = pattern ? destination_choose(pattern, &trace->run) : NULL;
-    facts_gather(trace);
     if (trace->source && !store_save(trace))
         die_errno("cannot write the trace to %s", trace->source);
     if (trace->source)

@@ -171,10 +171,13 @@ struct trace *launch_run(char **command, const struct launch_options *options)
     reserve_standard_streams();
     struct trace *trace = NEW(struct trace);
     describe_run(&trace->run, command, options);
-    tokens_hide(trace, strings_from_vector(environ));
+    const char *fingerprints = tokens_fingerprint(strings_from_vector(environ));
+    tokens_hide(trace, fingerprints);
     struct group group = group_examine();
     struct child child = child_prepare(command, prepare_recording(trace), options->silent);
     trace->run.pid = child.pid;
+    if (trace->run.spool)
+        spool_leave_fingerprints(trace->run.spool, fingerprints);
     trace->source = destination_choose(options->output, &trace->run);
     let_go_of_streams(options->kind != RUN_COMMAND);
 

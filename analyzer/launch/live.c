@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "facts/gather.h"
 #include "facts/python/infer.h"
 #include "formats/json_text.h"
 #include "launch/snapshot.h"
@@ -88,6 +89,7 @@ struct trace *live_take(int pid)
     if (!trace && state)
         take_python_state(snapshot, state);
     trace = trace ? trace : snapshot;
-    tokens_hide(trace, environment);
+    facts_gather(trace);
+    tokens_hide(trace, tokens_fingerprint(environment));
     return trace;
 }

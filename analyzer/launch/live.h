@@ -6,5 +6,5 @@
 /* Names a file in which cudatrace.report() describes its own interpreter, as a trace does. */
 #define PYTHON_STATE_VARIABLE "CUDATRACE_PYTHON_STATE"
 
-/* From its records so far if it is traced, else from /proc. Facts are still to be gathered. */
+/* From its records so far if it is traced, else from /proc. */
 struct trace *live_take(int pid);

@@ -16,7 +16,6 @@
 #include "os/disk.h"
 #include "os/proc.h"
 #include "preload/record.h"
-#include "store/tokens.h"
 
 #define DELETED_MARK " (deleted)"
 
@@ -160,7 +159,6 @@ struct trace *snapshot_take(int pid)
     list_each (file, &files)
         if (is_library(file, process))
             add_library(trace, process, file);
-    tokens_hide(trace, proc_strings(pid, "environ"));
     infer_pythons(trace);
     return trace;
 }

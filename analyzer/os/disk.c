@@ -39,10 +39,19 @@ bool disk_is_directory(const char *path)
     return type_of(path) == S_IFDIR;
 }
 
+/* realpath makes a call for each part of the path, and this makes one for the whole. */
 const char *disk_real_path(const char *path)
 {
-    char resolved[PATH_MAX];
-    return path ? text_copy(realpath(path, resolved)) : NULL;
+    int descriptor = path ? open(path, O_PATH | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return NULL;
+    char link[32], resolved[PATH_MAX];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    const char *target = disk_link_target(link);
+    close(descriptor);
+    /* A pipe or a deleted file has no path, and a chroot may have no /proc. */
+    bool is_path = text_starts_with(target, "/") && !text_ends_with(target, " (deleted)");
+    return is_path ? target : text_copy(realpath(path, resolved));
 }
 
 const char *disk_link_target(const char *path)

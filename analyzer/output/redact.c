@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/credentials.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "output/secrets.h"
@@ -167,7 +168,7 @@ static const char *replace_secrets(const struct redaction *redaction, const char
 
 const char *redaction_apply(const struct redaction *redaction, const char *text)
 {
-    return replace_secrets(redaction, text, false);
+    return credentials_mask(replace_secrets(redaction, text, false), REDACTED, &(string_list){0});
 }
 
 static enum reach reach_of_value(const char *value)
@@ -185,7 +186,7 @@ static enum reach reach_of_value(const char *value)
 static void add_phrase(struct redaction *redaction, const char *phrase)
 {
     const char *masked = replace_secrets(redaction, phrase, true);
-    if (!text_equal(masked, redaction_apply(redaction, phrase)))
+    if (!text_equal(masked, replace_secrets(redaction, phrase, false)))
         add_secret(redaction, phrase, masked, REACH_WORD);
 }
 
@@ -211,7 +212,7 @@ void redaction_learn(struct redaction *redaction, const struct trace *trace)
     list_each (load, &trace->loads)
         if (load->name)
             map_add(&requests, load->name);
-    string_list values = secrets_in_arguments(trace);
+    string_list sayings = secrets_sayings(trace), values = secrets_in_trace(trace, &sayings);
     list_each (value, &values) {
         bool says_something = false;
         for (const char *at = value; *at; at++)
@@ -221,11 +222,8 @@ void redaction_learn(struct redaction *redaction, const struct trace *trace)
                 redaction, value, REDACTED,
                 MAX(reach_of_value(value), map_has(&requests, value) ? REACH_WORD : REACH_ECHO));
     }
-    list_each (python, &trace->pythons)
-        if (python->exception)
-            add_program_text(redaction, python->exception->message);
-    list_each (load, &trace->loads)
-        add_program_text(redaction, load->error);
+    list_each (saying, &sayings)
+        add_program_text(redaction, saying);
 }
 
 string_list redaction_command(const struct redaction *redaction, const string_list *command)

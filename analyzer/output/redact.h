@@ -1,4 +1,4 @@
-/* --redact: takes user and host names, home paths and argument values out of text. */
+/* --redact: takes user and host names, home paths, argument values and credentials out of text. */
 #pragma once
 
 #include "trace/trace.h"

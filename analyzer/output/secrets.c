@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/credentials.h"
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "knowledge/components.h"
+#include "trace/texts.h"
 
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -149,14 +151,13 @@ static void add_arguments(struct collection *found, const string_list *command)
 }
 
 /* A program may echo only the start or the end of a key, or change its case. */
-static void add_fragments(struct collection *found, const struct trace *trace)
+static void add_fragments(struct collection *found, const string_list *sayings)
 {
     struct buffer keys = {0};
     list_each (value, &found->values)
         if (!strpbrk(value, " \t\n/%"))
             buffer_format(&keys, "%s\n", value);
-    list_each (python, &trace->pythons) {
-        const char *message = python->exception ? python->exception->message : NULL;
+    list_each (message, sayings) {
         string_list words = text_words(message, " \t\r\n'\"`.,:;*&?=/()[]{}<>|");
         list_each (word, &words)
             if (strlen(word) >= SHORTEST_FRAGMENT && strcasestr(buffer_text(&keys), word))
@@ -164,16 +165,42 @@ static void add_fragments(struct collection *found, const struct trace *trace)
     }
 }
 
-string_list secrets_in_arguments(const struct trace *trace)
+/* Arguments are secrets already, and these others are written by packagers or by cudatrace. */
+static const char *add_saying(void *found, const char *section, const char *text)
+{
+    if (strpbrk(text, " \n'\"") && !text_matches_any(section, "run processes packages gaps"))
+        add_value(found, text);
+    return text;
+}
+
+string_list secrets_sayings(const struct trace *trace)
+{
+    struct collection found = {0};
+    trace_edit_texts((struct trace *)trace, add_saying, &found);
+    /* A message of one word cannot be told from a name in any other way. */
+    list_each (python, &trace->pythons) {
+        add_value(&found, python->exception ? python->exception->message : NULL);
+        list_each (shown, &python->shown)
+            add_value(&found, shown->message);
+    }
+    return found.values;
+}
+
+string_list secrets_in_trace(const struct trace *trace, const string_list *sayings)
 {
     struct collection found = {0};
     /* The probe is ours, and its source is full of the report's own words. */
-    if (trace->run.kind == RUN_DOCTOR)
-        return found.values;
-    add_arguments(&found, &trace->run.command);
-    list_each (process, &trace->processes)
-        add_arguments(&found, &process->arguments);
-    add_fragments(&found, trace);
+    if (trace->run.kind != RUN_DOCTOR) {
+        add_arguments(&found, &trace->run.command);
+        list_each (process, &trace->processes)
+            add_arguments(&found, &process->arguments);
+    }
+    string_list credentials = {0};
+    list_each (saying, sayings)
+        credentials_mask(saying, "", &credentials);
+    list_each (credential, &credentials)
+        add_value(&found, credential);
+    add_fragments(&found, sayings);
     return found.values;
 }
 

@@ -1,6 +1,5 @@
 #include "store/finish.h"
 
-#include <poll.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -8,15 +7,16 @@
 #include "facts/host.h"
 #include "facts/python/infer.h"
 #include "os/disk.h"
+#include "store/containers.h"
 #include "store/coverage.h"
 #include "store/spool.h"
 #include "store/store.h"
+#include "store/survivors.h"
 #include "store/tokens.h"
 
 enum {
     /* Helpers such as Python's resource tracker end just after their parent. */
-    STRAGGLER_POLLS = 100,
-    STRAGGLER_POLL_MS = 5,
+    STRAGGLER_PATIENCE_MS = 500
 };
 
 static void fold_afresh(struct trace *trace)
@@ -25,47 +25,33 @@ static void fold_afresh(struct trace *trace)
     spool_fold(trace->run.spool, trace);
 }
 
-static const struct process *find_survivor(const struct trace *trace)
+static void add_facts(struct trace *trace, const char *fingerprints)
 {
-    list_each (process, &trace->processes)
-        if (spool_has_writer(trace->run.spool, process->pid))
-            return process;
-    return NULL;
+    coverage_note_gaps(trace);
+    containers_note_gaps(trace);
+    infer_pythons(trace);
+    facts_gather(trace);
+    tokens_hide(trace, fingerprints);
 }
 
-static void wait_for_stragglers(struct trace *trace)
+static void note_survivor(struct trace *trace, struct survivor survivor)
 {
-    int polls = 0;
-    list_each (process, &trace->processes)
-        for (; polls < STRAGGLER_POLLS && spool_has_writer(trace->run.spool, process->pid); polls++)
-            poll(NULL, 0, STRAGGLER_POLL_MS);
-    if (!polls)
-        return;
-    fold_afresh(trace);
-    const struct process *survivor = find_survivor(trace);
-    if (survivor)
+    if (survivor.pid)
         trace_add_gap(trace, GAP_PROCESS_OUTLIVED,
                       "%s (pid %d) was still running at the end, and what it loads later is not "
                       "here",
-                      text_or(survivor->executable, "a child"), survivor->pid);
-}
-
-static void add_facts(struct trace *trace)
-{
-    tokens_hide(trace, strings_from_vector(environ));
-    coverage_note_gaps(trace);
-    infer_pythons(trace);
-    facts_gather(trace);
+                      text_or(survivor.executable, "a child"), survivor.pid);
 }
 
 void finish_ended(struct trace *trace)
 {
     if (trace->run.spool) {
+        struct survivor survivor = survivors_await(&trace->run, STRAGGLER_PATIENCE_MS);
         fold_afresh(trace);
-        wait_for_stragglers(trace);
+        note_survivor(trace, survivor);
     }
     trace->run.spool = NULL;
-    add_facts(trace);
+    add_facts(trace, tokens_fingerprint(strings_from_vector(environ)));
 }
 
 static void note_unseen_end(struct trace *trace, bool launcher_lives)
@@ -80,7 +66,7 @@ void finish_checkpoint(const struct trace *pending)
     struct trace trace = *pending;
     fold_afresh(&trace);
     note_unseen_end(&trace, false);
-    add_facts(&trace);
+    add_facts(&trace, spool_fingerprints(trace.run.spool));
     store_save(&trace);
 }
 
@@ -103,11 +89,16 @@ void finish_abandoned(struct trace *trace, bool may_save)
         return;
     }
     bool launcher_lives = spool_is_in_use(spool);
+    struct survivor survivor = survivors_await(&trace->run, 0);
     fold_afresh(trace);
     if (!trace->run.exit_code.known && !trace->run.exit_signal.known)
         note_unseen_end(trace, launcher_lives);
-    add_facts(trace);
-    if (!may_save || launcher_lives || find_survivor(trace))
+    else
+        note_survivor(trace, survivor);
+    /* An earlier release left none. */
+    add_facts(trace,
+              text_or(spool_fingerprints(spool), tokens_fingerprint(strings_from_vector(environ))));
+    if (!may_save || launcher_lives || survivor.pid)
         return;
     trace->run.spool = NULL;
     struct trace saved = *trace;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -14,12 +15,15 @@
 #include "fold/family.h"
 #include "fold/fold.h"
 #include "os/disk.h"
+#include "preload/beacon_record.h"
 #include "preload/record.h"
 
 #define SPOOL_PREFIX "records-"
+#define FINGERPRINTS_FILE "tokens"
 
 enum {
-    ABANDONED_AFTER_SECONDS = 7 * 24 * 60 * 60
+    ABANDONED_AFTER_SECONDS = 7 * 24 * 60 * 60,
+    SPOOLS_CHECKED_PER_RUN = 4,
 };
 
 /* The descriptor that holds the lock, or -1. systemd-tmpfiles also spares a locked folder. */
@@ -52,15 +56,22 @@ void spool_remove(const char *spool)
     int saved_errno = errno;
     unlink(path_join(spool, RECORDS_FILE));
     unlink(path_join(spool, RECORDS_INTACT_FILE));
+    unlink(path_join(spool, BEACON_FILE));
+    unlink(path_join(spool, FINGERPRINTS_FILE));
     rmdir(spool);
     errno = saved_errno;
 }
 
-/* What killed launchers left, and nobody came back for. */
+/* What killed launchers left, and nobody came back for. Each run looks at a few others. */
 static void remove_abandoned_spools(const char *scratch)
 {
     string_list names = disk_list(scratch);
-    list_each (name, &names) {
+    size_t checked = 0;
+    for (size_t step = 0; step < names.count && checked < SPOOLS_CHECKED_PER_RUN; step++) {
+        const char *name = names.items[((size_t)getpid() + step) % names.count];
+        if (!text_starts_with(name, SPOOL_PREFIX))
+            continue;
+        checked++;
         const char *spool = path_join(scratch, name);
         struct stat status;
         if (stat(path_join(spool, RECORDS_FILE), &status) == 0 &&
@@ -70,10 +81,25 @@ static void remove_abandoned_spools(const char *scratch)
     }
 }
 
-static bool create_empty(const char *spool, const char *name)
+/* A file that there is no room to fill stays empty, which its readers allow for. */
+static bool create(const char *spool, const char *name, const void *data, size_t size)
 {
     int descriptor = open(path_join(spool, name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    struct rlimit limit;
+    if (descriptor >= 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur)
+        disk_write_all(descriptor, data, size);
     return descriptor >= 0 && close(descriptor) == 0;
+}
+
+void spool_leave_fingerprints(const char *spool, const char *fingerprints)
+{
+    if (*fingerprints)
+        create(spool, FINGERPRINTS_FILE, fingerprints, strlen(fingerprints));
+}
+
+const char *spool_fingerprints(const char *spool)
+{
+    return disk_read(path_join(spool, FINGERPRINTS_FILE), NULL);
 }
 
 const char *spool_create(const char *scratch)
@@ -82,11 +108,24 @@ const char *spool_create(const char *scratch)
     char *spool = text_format("%s/" SPOOL_PREFIX "XXXXXX", scratch);
     if (!mkdtemp(spool))
         return NULL;
-    if (lock_spool(spool, LOCK_EX) >= 0 && create_empty(spool, RECORDS_FILE) &&
-        create_empty(spool, RECORDS_INTACT_FILE))
+    if (lock_spool(spool, LOCK_EX) >= 0 && create(spool, RECORDS_FILE, "", 0) &&
+        create(spool, RECORDS_INTACT_FILE, "", 0) &&
+        create(spool, BEACON_FILE, &(struct beacon){0}, sizeof(struct beacon)))
         return spool;
     spool_remove(spool);
     return NULL;
+}
+
+static void read_beacon(const char *spool, struct trace *trace)
+{
+    size_t size;
+    const struct beacon *beacon = (const void *)disk_read(path_join(spool, BEACON_FILE), &size);
+    if (beacon && size == sizeof *beacon && beacon->raised[0])
+        trace_add_gap(trace, GAP_PROCESS_UNTRACED,
+                      "%s could not reach cudatrace's files, as with its own /tmp, root or user; "
+                      "start cudatrace in there",
+                      *beacon->program ? text_slice(beacon->program, sizeof beacon->program)
+                                       : "a child");
 }
 
 void spool_fold(const char *spool, struct trace *trace)
@@ -109,12 +148,5 @@ void spool_fold(const char *spool, struct trace *trace)
                       "some records could not be written (a full disk, or a limit on file size "
                       "or open files)");
     disk_unmap(&records);
-}
-
-/* The environment tells a traced process from a zombie, and from a new owner of its pid. */
-bool spool_has_writer(const char *spool, int pid)
-{
-    size_t size;
-    const char *environment = disk_read(text_format("/proc/%d/environ", pid), &size);
-    return environment && memmem(environment, size, spool, strlen(spool));
+    read_beacon(spool, trace);
 }

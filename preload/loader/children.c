@@ -1,6 +1,7 @@
 #include "preload/loader/children.h"
 
 #include "preload/loader/objects.h"
+#include "preload/runtime/beacon.h"
 #include "preload/runtime/process.h"
 #include "preload/runtime/strings.h"
 #include "preload/runtime/system.h"
@@ -87,6 +88,8 @@ static bool note_program(const char *path, char *const *environment)
         body.reason = UNTRACED_ENVIRONMENT;
     if (body.reason)
         record_write(RECORD_UNTRACED, &body, sizeof body, RECORD_STRINGS(path));
+    else
+        beacon_check(path, environment);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "preload/runtime/writer.h"
 
+#include "preload/runtime/beacon.h"
+#include "preload/runtime/process.h"
 #include "preload/runtime/strings.h"
 #include "preload/runtime/system.h"
 #include "preload/runtime/triage.h"
@@ -42,6 +44,7 @@ static const char *path_in(const char *folder, size_t length, const char *name)
 bool writer_start(const char *folders)
 {
     folder_list = string_keep(folders);
+    beacon_start(folders);
     while (*folders && sink_count < RECORDS_FOLDERS_MAX) {
         size_t length = string_span_until(folders, ':');
         struct sink *sink = &sinks[sink_count];
@@ -114,6 +117,8 @@ static void sink_append(struct sink *sink, const void *record, size_t size)
         sink_mark_dropped(sink);
     if (descriptor >= 0)
         system_close(descriptor);
+    else
+        beacon_check(process_arguments()[0], NULL);
 }
 
 static size_t strings_size(const char *const *strings, size_t count)

@@ -16,6 +16,7 @@ from support.harness import (
     record,
     report,
     trace_text,
+    wait_for,
     write_trace,
 )
 
@@ -102,6 +103,28 @@ def test_a_token_that_is_copied_out_of_the_environment_is_hidden(trace, tmp_path
     arguments = [process["arguments"] for process in read_trace(trace)["processes"]]
     assert ["/bin/true", "--token=$HF_TOKEN", *kept.values()] in arguments
     assert report(trace)["exception"]["message"] == "401 for $HF_TOKEN"
+
+
+def test_a_token_is_hidden_in_any_field_and_despite_its_line_end(trace):
+    token = "0123456789abcdef"
+    script = """import ctypes, logging, os
+try: ctypes.CDLL("lib" + os.environ["MY_TOKEN"].strip())
+except OSError: logging.exception("")"""
+    record(trace, sys.executable, "-c", script, env={"MY_TOKEN": token + "\r"})
+    names = [load["name"] for load in read_trace(trace)["loads"]]
+    assert "lib$MY_TOKEN" in names
+    assert f"lib{token}:" not in trace_text(trace)
+
+
+def test_a_trace_finished_after_a_kill_hides_the_runs_tokens(trace, start):
+    token = "0123456789abcdef"
+    job = start("sh", "-c", "echo ready; read line", token, env={"MY_TOKEN": token})
+    spool = Path(read_trace(trace)["run"][0]["spool"])
+    assert token not in (spool / "tokens").read_text()
+    job.kill()
+    wait_for(lambda: report(trace) and not spool.exists())
+    assert token not in trace_text(trace)
+    assert read_trace(trace)["processes"][0]["arguments"][-1] == "$MY_TOKEN"
 
 
 def test_cudatrace_inside_cudatrace_fills_both_traces(tmp_path):

@@ -145,3 +145,65 @@ def test_an_argument_never_changes_an_id_or_a_rule_in_json(project, trace):
     result = cudatrace_json("report", "--redact", trace)
     assert result["findings"][0]["id"] == "library-missing"
     assert "ld_library_path" in [library["found_by"] for library in result["libraries"]]
+
+
+# Put together here, so that no scanner takes this file for a leak.
+BODY = "Zq81xKpW40" * 4
+
+
+@pytest.mark.parametrize(
+    ("echo", "secret"),
+    [
+        ("cannot reach postgres://bob:{}@db/x", "s3cret"),
+        ("cannot reach redis://:{}@db:6379", "p@ss:w0rd"),
+        ("git+https://{}@git.example/a.git failed", BODY),
+        ("https://conda.example/t/{}/channel", "ab-01234567-89ab-cdef-0123-456789abcdef"),
+        ("GET /a?X-Amz-Signature={}&b=1", BODY),
+        ("Invalid header value b'Bearer {}\\r'", BODY),
+        ("{{'Authorization': 'Basic {}'}}", BODY),
+        ("{{'wandb_api_key': '{}'}}", BODY),
+        ("Config(password='{}')", "correct-horse"),
+        *[("refused\\n{}.", prefix + BODY) for prefix in ["hf_", "ghp_", "sk-proj-", "nvapi-"]],
+        ("{}", "AKIA" + "IOSFODNN7EXAMPLE"),
+        ("{}", f"eyJ{BODY}.eyJ{BODY}.{BODY}"),
+        ("-----BEGIN PRIVATE " + "KEY-----\n{}\n-----END", BODY),
+    ],
+)
+def test_a_credential_goes_wherever_it_came_from(trace, shown, echo, secret):
+    sketch = torch_run()
+    sketch.fail("RuntimeError", echo.format(secret))
+    assert secret in shown("report", "--json", sketch.write(trace))
+    assert secret[-6:] not in shown("report", "--json", "--redact", trace).replace(str(trace), "")
+
+
+def test_a_credential_goes_from_what_is_no_message_in_every_format(tmp_path):
+    sketch = torch_run()
+    sketch.cuda("cudart", "12.1.105", f"/cache/hf_{BODY}")
+    sketch.add("gaps", detail=f"https://ada:{BODY}@index.example/torch.whl was not read")
+    trace = sketch.write(tmp_path / "a")
+    assert cudatrace("report", "-v", trace).stdout.count(BODY) >= 2
+    assert BODY not in everything_redacted(trace, torch_run().write(tmp_path / "b"))
+
+
+def test_a_password_that_a_url_gave_away_goes_where_it_stands_alone(trace, shown):
+    sketch = torch_run()
+    sketch.fail("OSError", "wrong password swordfish")
+    cause = {"type": "OSError", "message": "no route to amqp://ada:swordfish@queue"}
+    sketch.interpreter["exception"]["causes"] = [cause]
+    assert "swordfish" not in shown("report", "--json", "--redact", sketch.write(trace))
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "see https://pytorch.org:443/get-started/ or ssh://git@host/a",
+        "No module named 'hf_transfer'; pad_token=None, eos_token='<|endoftext|>'",
+        "task-0123456789abcdef0123456789 lost its token: expected a bearer token",
+        "401 for token=$HF_TOKEN",
+    ],
+)
+def test_what_only_looks_like_a_credential_stays(trace, message):
+    sketch = torch_run()
+    sketch.fail("RuntimeError", message)
+    result = cudatrace_json("report", "--redact", sketch.write(trace))
+    assert result["exception"]["message"] == message
