@@ -12,6 +12,7 @@ enum {
     DEFAULT_OPTIONAL = 512,
     DEFAULT_NAMESPACES = 4,
     BYTES_PER_NAMESPACE = 288, /* an auditor counts as one */
+    FIRST_RSEQ_SIZE = 32,
     SETTING_LENGTH_MAX = 128,
 #if defined(__x86_64__)
     FIRST_OFFSET = 0,
@@ -98,6 +99,19 @@ static size_t block_end(size_t from, const struct layout *block)
 #endif
 }
 
+/* From glibc 2.41, the kernel's area for restartable sequences is a block after the modules'. Its
+ * size is 0 where it is not. */
+static struct layout rseq_block(void)
+{
+    const ptrdiff_t *offset = objects_startup_symbol("__rseq_offset");
+    const uint32_t *used = objects_startup_symbol("__rseq_size");
+    if (!offset || !used || (NATIVE_MACHINE == EM_X86_64 ? *offset >= 0 : *offset <= 0))
+        return (struct layout){0};
+    if (*used <= FIRST_RSEQ_SIZE)
+        return (struct layout){.tls_size = FIRST_RSEQ_SIZE, .tls_alignment = FIRST_RSEQ_SIZE};
+    return (struct layout){.tls_size = *used, .tls_alignment = 2 * (size_t)FIRST_RSEQ_SIZE};
+}
+
 /* Untraced, the loader packs the start-up libraries' blocks, with small ones in the widest gap,
  * adds its surplus, and rounds up. */
 static size_t untraced_room(const struct settings *settings)
@@ -119,6 +133,8 @@ static size_t untraced_room(const struct settings *settings)
             gap = padding;
         used = block_end(used, block);
     }
+    struct layout rseq = rseq_block();
+    used = block_end(used, &rseq);
     size_t surplus = settings->namespaces * BYTES_PER_NAMESPACE + settings->users_optional;
     return round_up(used + surplus, alignment) - used;
 }
@@ -188,9 +204,11 @@ void tls_reserve_give_back(char *const *environment)
     struct loader_tls *loader = described_field(objects_startup_symbol("_rtld_global"),
                                                 "_thread_db_rtld_global__dl_tls_dtv_slotinfo_list");
     size_t size = area_size(), used = area_used(size), room = untraced_room(&settings);
-    if (!loader || !used || loader->used != used || loader->optional_left > settings.optional)
+    struct layout rseq = rseq_block();
+    if (!loader || !used || (loader->used != used && loader->used != block_end(used, &rseq)) ||
+        loader->optional_left > settings.optional)
         return;
-    if (size - used > room)
+    if (size - loader->used > room)
         loader->used = size - room;
     loader->optional_left = settings.users_optional;
 }

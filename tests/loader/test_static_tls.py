@@ -93,7 +93,10 @@ def test_the_users_own_tunables_decide_the_room(host_tracer, tunables, replaced)
     assert "static TLS" in outcome.stdout
 
 
-def test_a_child_that_drops_the_auditor_gains_no_room(make_tracer):
-    tracer = make_tracer("host", "both")
-    outcome = tracer.compare("/usr/bin/env", "-u", "LD_AUDIT", *filling_command(tracer, None))
+def test_a_child_that_drops_the_auditor_gains_no_room(tracer):
+    if tracer.mode != "both":
+        pytest.skip("only the preloaded half is left to give the reserve back")
+    tracer.needs_exec()
+    program, *libraries = filling_command(tracer, None)
+    outcome = tracer.steps("unset=LD_AUDIT", f"exec={program}", *libraries)
     assert "static TLS" in outcome.stdout
