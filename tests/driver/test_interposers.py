@@ -159,8 +159,9 @@ def test_ucx_installs_its_memory_hooks(rig, mode, flags):
 @AUDIT_MODES
 def test_torch_memory_saver_forwards_an_allocation(rig, flags):
     saver = built("torch-memory-saver-0.0.8", Wheels("torch_memory_saver==0.0.8"))
-    (preload,) = saver.glob("*hook_mode_preload*.so")
+    (preload,) = saver.glob("*.so")
     script = """
+        ctypes.CDLL("libcudart.so.12", ctypes.RTLD_GLOBAL)
         print(ctypes.CDLL(None).cudaMalloc(byref(c_void_p()), c_size_t(1)))
     """
     options = on_the_real_driver(library("cudart-12.4", "libcudart.so.12").parent)
@@ -173,7 +174,9 @@ def test_torch_memory_saver_forwards_an_allocation(rig, flags):
 @AUDIT_MODES
 def test_memray_follows_a_library_that_is_loaded_later(rig, flags):
     """It rewrites every library's slots for malloc and dlopen."""
-    memray = built("memray-1.15", Wheels("memray==1.15.0"))
+    memray = built(
+        "memray-1.15", Wheels("memray==1.15.0 rich==13.9.4 jinja2==3.1.6 markupsafe==3.0.2")
+    )
     source = "void *malloc(unsigned long); void *take(void) { return malloc(1234567); }"
     compile_library(rig.folder / "libtaker.so", source)
     script = """if True:
