@@ -8,7 +8,7 @@ GPU_TOOLKIT := $(if $(NVCC),$(abspath $(dir $(realpath $(NVCC)))..))
 CUPTI_PLACES := $(addprefix $(GPU_TOOLKIT)/,lib64 lib extras/CUPTI/lib64)
 CUPTI ?= $(if $(NVCC),$(firstword $(wildcard $(CUPTI_PLACES:=/libcupti.so.??))))
 
-# Without a toolkit, the tests that need these programs are skipped.
+# Without a toolkit, the tests that need these programs fail.
 GPU_PROGRAMS := $(if $(CUPTI),$(addprefix $(GPU_BUNDLE)/kernels-,sass ptx turing))
 GPU_CODE_sass := -arch=all-major -gencode arch=compute_75,code=compute_75
 GPU_CODE_ptx := -gencode arch=compute_75,code=compute_75
@@ -25,12 +25,14 @@ $(GPU_SCRIPTS): $(GPU_BUNDLE)/%: tests/gpu/%
 	cp $< $@
 
 .PHONY: gpu-bundle test-gpu bench-gpu
-gpu-bundle: all $(GPU_SCRIPTS) $(GPU_PROGRAMS)
+gpu-bundle: all $(GPU_SCRIPTS) $(GPU_PROGRAMS) $(BUILD)/tests/support/meter
+	cp tests/support/footprint.py $(BUILD)/tests/support/meter $(GPU_BUNDLE)/
 	install -D $(BUILD)/bin/cudatrace $(GPU_BUNDLE)/bin/cudatrace
 	install -D $(PRELOAD) $(PRELOAD:$(BUILD)/%=$(GPU_BUNDLE)/%)
 
+# TESTS takes the suite's options, such as --without jax. See docs/gpu.md.
 test-gpu: gpu-bundle
-	python3 $(GPU_BUNDLE)/suite.py
+	cd $(BUILD) && python3 gpu-bundle/suite.py $(TESTS)
 
 bench-gpu: gpu-bundle
 	python3 $(GPU_BUNDLE)/launches.py

@@ -10,23 +10,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CUDATRACE = HERE / "bin" / "cudatrace"
+METER = HERE / "meter"
 TIMEOUT = 1800
-
-# In a child, so that this process never starts the driver.
-FIRST_GPU = """
-import ctypes, sys
-try:
-    cuda = ctypes.CDLL("libcuda.so.1")
-except OSError as error:
-    sys.exit(str(error))
-result = cuda.cuInit(0)
-if result:
-    sys.exit("cuInit returned %d" % result)
-major, minor = ctypes.c_int(), ctypes.c_int()
-cuda.cuDeviceGetAttribute(ctypes.byref(major), 75, 0)
-cuda.cuDeviceGetAttribute(ctypes.byref(minor), 76, 0)
-print("sm_%d%d" % (major.value, minor.value))
-"""
 
 
 def run(*command, env=None):
@@ -39,16 +24,17 @@ def run(*command, env=None):
     )
 
 
-def first_gpu():
-    """Its architecture and None, or None and the reason why there is none."""
-    answer = run(sys.executable, "-c", FIRST_GPU)
+def working_gpu():
+    """The first GPU's architecture. Exits with the reason when it cannot run a kernel."""
+    # In a child, so that this process never starts the driver.
+    answer = run(sys.executable, HERE / "workloads.py", "one_kernel")
     if answer.returncode:
-        return None, f"no GPU: {answer.stderr.strip()}"
-    return answer.stdout.strip(), None
+        reason = answer.stderr.strip().rpartition("\n")[2] or f"status {answer.returncode}"
+        sys.exit(f"FAILED: there is no working GPU, so nothing was run ({reason})")
+    return answer.stdout.strip()
 
 
-def program(name):
-    """A build of kernels.cu and None, or None and the reason why there is none."""
-    if (HERE / name).exists():
-        return HERE / name, None
-    return None, "the bundle was built on a machine with no nvcc and CUPTI"
+def kernels_program(build):
+    """A build of kernels.cu. None when the bundle was made with no nvcc and CUPTI."""
+    path = HERE / f"kernels-{build}"
+    return path if path.exists() else None

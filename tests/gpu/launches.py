@@ -4,7 +4,7 @@ import statistics
 import sys
 import tempfile
 
-from bundle import CUDATRACE, first_gpu, program, run
+from bundle import CUDATRACE, kernels_program, run, working_gpu
 
 LAUNCHES = 200_000
 ROUNDS = 15
@@ -18,10 +18,9 @@ def nanoseconds_per_launch(command):
 
 
 def main():
-    (arch, no_gpu), (kernels, no_program) = first_gpu(), program("kernels-sass")
-    if no_gpu or no_program:
-        print(f"skipped: {no_gpu or no_program}")
-        return
+    arch, kernels = working_gpu(), kernels_program("sass")
+    if not kernels:
+        sys.exit("FAILED: the bundle was built on a machine with no nvcc and CUPTI")
     with tempfile.TemporaryDirectory() as folder:
         traced = [CUDATRACE, "-q", "-o", f"{folder}/trace"]
         commands = {
