@@ -4,3 +4,9 @@ $(BUILD)/tests/packages/judge: tests/packages/judge.c $(ANALYZER_ARCHIVE)
 	$(CC) $(ANALYZER_FLAGS) $(WARNINGS) $(CFLAGS) $^ $(ANALYZER_LIBS) -o $@
 
 test-programs: $(BUILD)/tests/packages/judge
+
+.PHONY: bench-packages
+bench: bench-packages
+bench-packages: all $(VENV)/bin/pytest
+	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
+		$(VENV)/bin/python tests/bench/packages_bench.py

@@ -82,11 +82,21 @@ const char *inventory_prefix_of(struct trace *trace, const char *folder)
 {
     struct map *prefixes = &inventory_of(trace)->prefixes;
     if (folder && !map_has(prefixes, folder)) {
-        bool is_prefix = prefix_is_conda(folder) || disk_is_file(path_join(folder, "pyvenv.cfg"));
+        /* Libraries are in scores of folders inside a site, and no environment is. */
+        bool may_be = !text_contains(folder, "/site-packages/");
+        bool is_conda = may_be && prefix_is_conda(folder);
+        bool is_prefix = is_conda || (may_be && disk_is_file(path_join(folder, "pyvenv.cfg")));
+        if (is_conda)
+            map_add(&inventory_of(trace)->conda_prefixes, folder);
         map_put(prefixes, folder,
                 is_prefix ? folder : inventory_prefix_of(trace, folder_above(folder)));
     }
     return map_get(prefixes, folder);
+}
+
+bool inventory_is_conda(struct trace *trace, const char *prefix)
+{
+    return map_has(&inventory_of(trace)->conda_prefixes, prefix);
 }
 
 string_list inventory_sites_in(struct trace *trace, const char *prefix)

@@ -4,10 +4,11 @@
 #include "trace/trace.h"
 
 struct inventory {
-    struct map folders;       /* path to its names */
-    struct map real_folders;  /* by path */
-    struct map prefix_sites;  /* by prefix */
-    struct map prefixes;      /* folder to the environment that it is in */
+    struct map folders;      /* path to its names */
+    struct map real_folders; /* by path */
+    struct map prefix_sites; /* by prefix */
+    struct map prefixes;     /* folder to the environment that it is in */
+    struct map conda_prefixes;
     struct map described;     /* real paths */
     struct map aliases;       /* real path to the path that it was opened by */
     struct map owners;        /* by path */
@@ -35,6 +36,8 @@ string_list inventory_expand(struct trace *trace, const char *root, const char *
 /* The nearest conda or virtual environment that is, or holds, a folder; or NULL. */
 const char *inventory_prefix_of(struct trace *trace, const char *folder);
 bool prefix_is_conda(const char *prefix);
+/* The same, for what inventory_prefix_of gave. */
+bool inventory_is_conda(struct trace *trace, const char *prefix);
 
 /* The real site-packages folders under a prefix. */
 string_list inventory_sites_in(struct trace *trace, const char *prefix);

@@ -4,6 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from lab import environment
 from support.path_calls import path_calls
 
 
@@ -17,9 +18,11 @@ def count(command, stored=0):
 
 
 def main():
+    python = environment("pip-cu124") / "bin/python"
     rows = [
         ("true", count(["true"]), 200),
         ("true, with 5,000 traces stored", count(["true"], stored=5000), 200),
+        ("import torch", count([python, "-c", "import torch"]), 2000),
     ]
     for name, calls, most in rows:
         print(f"path calls, {name}: {calls:,} (at most {most:,})")

@@ -54,7 +54,7 @@ static const char *installer_of(struct distribution *distribution)
 static bool came_with_conda(struct trace *trace, const struct distribution *distribution)
 {
     const char *prefix = inventory_prefix_of(trace, distribution->site);
-    if (!prefix_is_conda(prefix))
+    if (!inventory_is_conda(trace, prefix))
         return false;
     const char *record = path_join(distribution->path, "RECORD");
     receipt_list receipts = {0};

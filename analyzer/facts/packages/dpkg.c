@@ -77,14 +77,15 @@ static void read_lists(struct dpkg_index *index, enum tier tier, const char *pat
     }
 }
 
-/* libffi.so.8 is in libffi8. Three that nearly every program loads break that rule. */
+/* libffi.so.8 is in libffi8. A few that nearly every run uses break that rule. */
 static const char *likely_packages(const char *path)
 {
     if (text_contains(path, "/python3"))
-        return "python3* libpython3*";
+        return text_contains(path, "-packages/") ? "python3-*" : "python3.* libpython3.*";
     const char *stem = package_name_normalize(text_or(library_stem(path), path_name(path)));
-    return text_format("libc6:* libssl[0-9]* zlib1g:* %s[-0-9:]*",
-                       text_or(text_before(stem, "-"), stem));
+    const char *usual =
+        library_stem(path) ? "libc6:* libssl[0-9]* zlib1g:*" : "coreutils findutils util-linux";
+    return text_format("%1$s %2$s %2$s[-0-9:]*", usual, text_or(text_before(stem, "-"), stem));
 }
 
 /* A package lists /lib/x where the merged /usr has /usr/lib/x, and may list through other links. */

@@ -58,7 +58,7 @@ static void mark_removed(struct trace *trace, const char *site, const struct map
 static void add_folder(struct trace *trace, const char *folder, struct map *taken)
 {
     const char *prefix = folder_is_site(folder) ? inventory_prefix_of(trace, folder) : NULL;
-    if (prefix_is_conda(prefix))
+    if (inventory_is_conda(trace, prefix))
         conda_add_all(trace, prefix, taken);
     site_add_all(trace, folder, taken);
     mark_removed(trace, folder, taken);

@@ -24,7 +24,7 @@ static struct surroundings surroundings_of(struct trace *trace, const char *path
 {
     const char *folder = path_parent(path);
     struct surroundings around = {.path = path, .prefix = inventory_prefix_of(trace, folder)};
-    around.conda_prefix = prefix_is_conda(around.prefix) ? around.prefix : NULL;
+    around.conda_prefix = inventory_is_conda(trace, around.prefix) ? around.prefix : NULL;
     /* `pip install --target` and source checkouts make a site of any folder. */
     for (const char *above = folder; folder_above(above); above = folder_above(above)) {
         if (text_equal(above, around.prefix))
@@ -70,11 +70,17 @@ static receipt_list alias_receipts(struct trace *trace, const char *path, const 
 static receipt_list find_receipts(struct trace *trace, const struct surroundings *around,
                                   const char *alias)
 {
-    receipt_list receipts = environment_receipts(trace, around);
+    /* `sudo pip` can write there too, but reading its records for libc would be a waste. */
+    bool is_systems = !around->prefix && !library_component(around->path) &&
+                      text_matches_any(around->path, "/usr/bin/* /usr/lib* /bin/* /lib*") &&
+                      !text_contains(around->path, "-packages/");
+    receipt_list receipts = is_systems ? (receipt_list){0} : environment_receipts(trace, around);
     if (!receipts.count && !around->prefix)
         dpkg_find_receipts(trace, around->path, &receipts);
     if (!receipts.count && !around->prefix)
         rpm_find_receipts(trace, around->path, &receipts);
+    if (!receipts.count && is_systems)
+        receipts = environment_receipts(trace, around);
     if (!receipts.count && alias)
         receipts = alias_receipts(trace, around->path, path_normalize(alias));
     list_each (site, &around->sites)
