@@ -5,3 +5,5 @@ bench: all $(VENV)/bin/pytest
 		$(VENV)/bin/python tests/bench/overhead_bench.py $(BENCH)
 	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
 		$(VENV)/bin/python tests/bench/path_calls_bench.py
+	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
+		$(VENV)/bin/python tests/bench/scale_bench.py

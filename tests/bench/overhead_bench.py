@@ -13,22 +13,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from lab import environment
-from support.harness import CUDATRACE, compile_c, read_trace
+from support.harness import CUDATRACE, read_trace
 
 MEASURE = [sys.executable, "-S", Path(__file__).with_name("measure.py")]
 IMPORTS = "import torch, torchvision"
-OPENER = """
-#include <dlfcn.h>
-#include <stdio.h>
-#include <stdlib.h>
-int main(int count, char **words) {
-    char name[64];
-    for (int index = 0; index < atoi(words[1]); index++) {
-        sprintf(name, "libcopy%d.so", index);
-        void *library = dlopen(name, RTLD_NOW);
-        if (!library || dlclose(library)) return 1;
-    }
-}"""
 
 
 def measure(folder, outside, inside):
@@ -107,21 +95,6 @@ def count_instructions(folder, python):
     print(f"instructions: {untraced:,} untraced, {100 * (traced / untraced - 1):+.2f}% recording")
 
 
-def compare_sizes(folder, rounds, small=300):
-    library = compile_c(folder / "library.so", "int answer;", "-shared", "-fPIC")
-    for index in range(10 * small):
-        shutil.copy(library, folder / f"libcopy{index}.so")
-    opener = compile_c(folder / "opener", OPENER, "-ldl", f"-Wl,-rpath,{folder}")
-    spawner = ["sh", "-c", 'for each in $(seq "$0"); do /bin/true; done']
-    for name, command in {"loads": [opener], "processes": spawner}.items():
-        traced = [CUDATRACE, "-o", folder / "sized.trace", *command]
-        variants = {size: ([], [*traced, str(size)]) for size in (small, 10 * small)}
-        few, many = (median(runs, "cpu") for runs in interleave(folder, variants, rounds).values())
-        print(
-            f"{small} {name}: {few:.3f}s of CPU; {10 * small}: {many:.3f}s, {many / few:.1f} times"
-        )
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--environment", default="pip-cu124", help="a name in the lab's catalog")
@@ -135,7 +108,6 @@ def main():
             count_instructions(folder, python)
         else:
             compare_with_peers(folder, python, options.rounds)
-            compare_sizes(folder, min(options.rounds, 7))
 
 
 if __name__ == "__main__":
