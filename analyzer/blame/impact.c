@@ -1,34 +1,13 @@
 #include "blame/impact.h"
 
-#include <signal.h>
-
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "blame/outcome.h"
+#include "blame/quotes.h"
 #include "knowledge/components.h"
-#include "rules/library/exception.h"
 
 /* A program that dies of a failed load does so at once, give or take a traceback and a shutdown. */
 #define LONGEST_DEATH_NS (30 * NANOSECONDS_PER_SECOND)
-
-/* What frameworks, NCCL, MPI and OpenMP look for and do without. */
-static const char optional_libraries[] =
-    "libnvinfer* libnvonnxparser* libcudnn_engines_* libcufile_rdma* libnvperf* "
-    "libnccl-* libibverbs* libmlx5* librdmacm* libgdrapi* libnuma* libhwloc* "
-    "libuct_* libucm_* libucs_* libucx_* libucc_* mca_* libnss_* "
-    "libarcher* libmemkind* libtbbmalloc* libtbbbind* libtcm* libittnotify* libomptarget* "
-    "libamdhip* librocm* libhsa* libze_loader* libOpenCL* libtpu*";
-
-/* Parts of packages that are imported on trial. */
-static const char optional_paths[] = "*_providers_tensorrt.so */cupy_backends/cuda/libs/*";
-
-static const char essential_families[] = "cudart cublas cudnn cufft curand cusolver cusparse nvrtc";
-
-static bool library_is_essential(const char *name)
-{
-    return text_matches_any(component_family(library_component(name)), essential_families);
-}
 
 bool library_is_of_driver(const char *name)
 {
@@ -60,16 +39,10 @@ load_list load_failures_of(const struct trace *trace, const struct load *load)
     return failures;
 }
 
-bool load_is_optional(const struct load *load)
-{
-    return text_matches_any(path_name(load->name), optional_libraries) ||
-           text_matches_any(load->name, optional_paths);
-}
-
 static bool needs_optional_library(const struct load *load)
 {
     list_each (library, &load->diagnosis->missing_libraries)
-        if (text_matches_any(library->name, optional_libraries))
+        if (library_is_tried_only(library->name))
             return true;
     return false;
 }
@@ -116,7 +89,8 @@ bool load_seeks_cuda(const struct trace *trace, const struct load *load)
 {
     const struct process *process = trace_process(trace, load->process);
     const char *family = component_family(library_component(load->name));
-    if (!process || !library_is_essential(load->name) || library_component(load->requested_by))
+    if (!process || !component_is_essential(library_component(load->name)) ||
+        library_component(load->requested_by))
         return false;
     list_each (other, &process->loads)
         if (!other->failed && text_equal(component_family(library_component(other->name)), family))
@@ -140,7 +114,7 @@ static bool is_installed_for_run(const struct trace *trace, const struct missing
 static bool is_meant(const struct trace *trace, const struct missing_library *library)
 {
     return (library->copies.count && !trace->pythons.count) ||
-           is_installed_for_run(trace, library) || outcome_has_gpu(trace);
+           is_installed_for_run(trace, library) || ending_of(trace)->has_gpu;
 }
 
 static bool is_cuda_or_framework(const char *name)
@@ -200,43 +174,60 @@ static bool gave_up_on_name(const struct trace *trace, const struct process *pro
     if (runs_python(trace, process))
         return false;
     return library_component(load->name) ||
-           (load->error && !outcome_crashed(trace) && !run_went_on(trace, load));
+           (load->error && !ending_of(trace)->signal && !run_went_on(trace, load));
 }
 
-/* With no exception to go by: the run failed soon after, and that process loaded nothing more. */
+/* With no telling error to go by: the run failed soon after, and that process loaded nothing more.
+ */
 static bool is_followed_by_death(const struct trace *trace, const struct load *load)
 {
     const struct process *process = trace_process(trace, load->process);
-    if (!process || !outcome_failed(trace) || load->kind == LOAD_PRELOADED ||
+    if (!process || !ending_of(trace)->failed || load->kind == LOAD_PRELOADED ||
         !is_last_request(process, load))
         return false;
     if (is_cut_short(load))
         return true;
-    if (trace->run.duration_ns - load->time_ns > LONGEST_DEATH_NS || outcome_exception(trace) ||
-        optional_is(trace->run.exit_signal, SIGKILL))
+    if (trace->run.duration_ns - load->time_ns > LONGEST_DEATH_NS ||
+        ending_of(trace)->mystery < (ending_of(trace)->root ? MYSTERY_VAGUE : MYSTERY_TELLING))
         return false;
     /* Python turns a failed load into an exception. It is CUDA's libraries that abort. */
-    if (outcome_crashed(trace) && load->error && runs_python(trace, process) &&
+    if (ending_of(trace)->signal && load->error && runs_python(trace, process) &&
         !library_component(load->name) && !costs_the_gpu(trace, load))
         return false;
     if (load_is_of_package(load))
         return load_is_first_of_package(process, load);
-    return load->path || library_is_essential(load->name) || gave_up_on_name(trace, process, load);
+    return load->path || component_is_essential(library_component(load->name)) ||
+           gave_up_on_name(trace, process, load);
 }
 
 enum impact load_impact(const struct trace *trace, const struct load *load)
 {
     const struct load_diagnosis *diagnosis = load->diagnosis;
     if (diagnosis->stage != STAGE_DLOPEN)
-        return outcome_severity(trace, path_name(load->name)) == SEVERITY_ERROR ? IMPACT_FATAL
-                                                                                : IMPACT_DEGRADED;
-    if (load_exception(trace, load))
+        return ending_error_with(trace, path_name(load->name)) || ending_of(trace)->mystery
+                   ? IMPACT_FATAL
+                   : IMPACT_DEGRADED;
+    if (error_of_load(trace, load))
         return IMPACT_FATAL;
     bool has_no_cause = !diagnosis->message && !load->error;
-    if (load->recovered || has_no_cause || (load_is_optional(load) && !is_cut_short(load)))
+    if (load->recovered || has_no_cause ||
+        (library_is_tried_only(load->name) && !is_cut_short(load)))
         return IMPACT_NONE;
     if (is_followed_by_death(trace, load))
         return IMPACT_FATAL;
     return costs_the_gpu(trace, load) && !needs_optional_library(load) ? IMPACT_DEGRADED
                                                                        : IMPACT_UNCLEAR;
+}
+
+const char *load_symptom(const struct trace *trace, const struct load *load)
+{
+    const struct load_diagnosis *diagnosis = load->diagnosis;
+    if (diagnosis->stage == STAGE_DLOPEN || load->error || trace->run.exit_signal.known)
+        return ending_of(trace)->root ? NULL : load->error;
+    if (!diagnosis->message || diagnosis->missing_versions.count)
+        return diagnosis->message;
+    return text_format("%s: %s",
+                       diagnosis->missing_symbols.count ? "symbol lookup error"
+                                                        : "error while loading shared libraries",
+                       diagnosis->message);
 }

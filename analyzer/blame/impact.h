@@ -14,8 +14,8 @@ enum impact {
 /* For a load that has a diagnosis. */
 enum impact load_impact(const struct trace *trace, const struct load *load);
 
-/* A plug-in or tool that programs are known to probe for. */
-bool load_is_optional(const struct load *load);
+/* What the user saw of a fatal one, where the loader spoke; else NULL. */
+const char *load_symptom(const struct trace *trace, const struct load *load);
 
 /* The failed loads of the request that `load` leads: itself and its dependencies. */
 load_list load_failures_of(const struct trace *trace, const struct load *load);

@@ -72,6 +72,7 @@ const struct framework_kind framework_kinds[] = {
     },
     {
         .name = "cupy",
+ .needs_gpu = true,
         .packages = "cupy cupy-core cupy-cuda*",
         .opens = "nvrtc",
         .compiles_at_run_time = true,

@@ -23,6 +23,7 @@ struct framework_kind {
     const char *packages;  /* patterns of the normalized names of those that it comes in */
     const char *libraries; /* patterns of the stems of its core libraries */
     bool leads;            /* a report names it before the others */
+    bool needs_gpu;        /* it has nothing to fall back on */
 
     /* Patterns of the component families that it needs on a GPU, and opens without linking them. */
     const char *opens;

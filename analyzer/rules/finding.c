@@ -5,12 +5,12 @@
 #include "blame/impact.h"
 #include "rules/rule.h"
 
-struct finding *finding_add(finding_list *findings, enum finding_id id, enum severity severity,
+struct finding *finding_add(finding_list *findings, enum finding_id id, enum harm harm,
                             const char *title_format, ...)
 {
     struct finding *finding = NEW(struct finding);
     finding->id = enum_name(&finding_id_names, id);
-    finding->severity = severity;
+    finding->fault.harm = harm;
     va_list arguments;
     va_start(arguments, title_format);
     finding->title = text_vformat(title_format, arguments);
@@ -19,17 +19,10 @@ struct finding *finding_add(finding_list *findings, enum finding_id id, enum sev
     return finding;
 }
 
-struct finding *finding_add_cause(finding_list *findings, const struct finding *effect,
-                                  enum finding_id id, const char *title)
+struct finding *finding_add_cause(finding_list *findings, enum finding_id id, const char *title)
 {
-    struct finding *finding = finding_add(findings, id, effect->severity, "%s", title);
-    finding->circumstantial = effect->circumstantial;
-    finding->saw = effect->saw;
-    finding->innocent = effect->innocent;
-    list_each (subject, &effect->subjects)
-        finding_concerns(finding, subject);
-    list_each (load, &effect->cited_loads)
-        finding_cite(finding, load);
+    struct finding *finding = finding_add(findings, id, HARM_NONE, "%s", title);
+    finding->is_cause = true;
     return finding;
 }
 
@@ -52,7 +45,7 @@ void finding_evidence(struct finding *finding, const char *format, ...)
 void finding_cite(struct finding *finding, struct load *failed_load)
 {
     if (failed_load)
-        list_push(&finding->cited_loads, failed_load);
+        list_push(&finding->fault.loads, failed_load);
 }
 
 void finding_cite_request(struct finding *finding, const struct trace *trace,
@@ -63,21 +56,6 @@ void finding_cite_request(struct finding *finding, const struct trace *trace,
         finding_cite(finding, failure);
 }
 
-struct finding *findings_about(const finding_list *findings, const char *subject)
-{
-    struct finding *worst = NULL;
-    list_each (finding, findings)
-        if (strings_contain(&finding->subjects, subject) &&
-            (!worst || finding->severity > worst->severity))
-            worst = finding;
-    return worst;
-}
-
-void finding_concerns(struct finding *finding, const char *subject)
-{
-    strings_push_unique(&finding->subjects, subject);
-}
-
 string_list rules_finding_ids(void)
 {
     string_list ids = {0};
@@ -86,14 +64,18 @@ string_list rules_finding_ids(void)
     return ids;
 }
 
-const char *severity_name(enum severity severity)
+void finding_concerns(struct finding *finding, enum subject_kind kind, const char *key)
 {
-    static const char *const names[] = {
-        [SEVERITY_NOTE] = "note",
-        [SEVERITY_WARNING] = "warning",
-        [SEVERITY_ERROR] = "error",
-    };
-    return names[severity];
+    if (!key || fault_concerns(&finding->fault, kind, key))
+        return;
+    struct subject *subject = NEW(struct subject);
+    *subject = (struct subject){kind, key};
+    list_push(&finding->fault.subjects, subject);
+}
+
+enum severity finding_severity(const struct trace *trace, const struct finding *finding)
+{
+    return blame_for(trace, &finding->fault, TIE_NONE).severity;
 }
 
 const char *finding_fix_text(const struct finding *finding)
@@ -106,7 +88,7 @@ bool findings_call_harmless(const finding_list *findings, const struct load *loa
     list_each (finding, findings) {
         if (finding->severity == SEVERITY_NOTE)
             continue;
-        list_each (cited, &finding->cited_loads)
+        list_each (cited, &finding->fault.loads)
             if (cited == load)
                 return false;
     }

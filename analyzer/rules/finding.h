@@ -1,28 +1,23 @@
 /* What the rules conclude from a trace. The text is plain: renderers do the escaping. */
 #pragma once
 
-#include "trace/trace.h"
-
-enum severity {
-    SEVERITY_NOTE,
-    SEVERITY_WARNING,
-    SEVERITY_ERROR,
-};
+#include "blame/fault.h"
 
 struct finding {
     const char *id;
-    enum severity severity;
-    const char *title;        /* one sentence that names the cause */
-    const char *saw;          /* what the user saw */
-    string_list because;      /* why; a line that starts with spaces is preformatted */
-    const char *how;          /* how the environment got that way */
-    const char *advice;       /* the fix in words, or what to know beside the commands */
+    struct fault fault;
+    size_t place;  /* among its rule's findings */
+    bool is_cause; /* of the findings that share a subject with it: see finding_add_cause */
+    enum severity severity; /* this and the next two are set from the fault, never by a rule */
+    bool is_inferred;       /* an error only because the run failed, and nothing points elsewhere */
+    const char *saw;        /* what the user saw */
+    const char *title;      /* one sentence that names the cause */
+    string_list because;    /* why; a line that starts with spaces is preformatted */
+    const char *how;        /* how the environment got that way */
+    const char *advice;     /* the fix in words, or what to know beside the commands */
     string_list fix_commands; /* shell lines, quoted, to run in order in one shell */
     const char *innocent;     /* usual suspects that are not the cause */
     string_list evidence;     /* further facts, for -v */
-    load_list cited_loads;    /* the failed loads that it explains */
-    string_list subjects;     /* what else it explains: see finding_concerns */
-    bool circumstantial; /* only suspected of the failure: any other error makes it a warning */
 };
 typedef LIST(struct finding) finding_list;
 
@@ -31,9 +26,6 @@ finding_list rules_diagnose(const struct trace *trace);
 
 /* Every id that a finding can have. */
 string_list rules_finding_ids(void);
-
-/* "note", "warning" or "error". */
-const char *severity_name(enum severity severity);
 
 /* The whole fix as one string that can be pasted into a shell: the commands, a line each, or the
  * advice where there is no command. NULL when there is neither. */

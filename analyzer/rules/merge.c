@@ -1,5 +1,7 @@
 #include "rules/merge.h"
 
+#include <string.h>
+
 #include "base/map.h"
 #include "base/text.h"
 #include "rules/rule.h"
@@ -14,17 +16,25 @@ static int by_severity_then_depth(const void *left_item, const void *right_item)
     const struct finding *left = left_item, *right = right_item;
     if (left->severity != right->severity)
         return (int)right->severity - (int)left->severity;
-    return depth_of(left) - depth_of(right);
+    if (depth_of(left) != depth_of(right))
+        return depth_of(left) - depth_of(right);
+    return left->place != right->place ? (int)left->place - (int)right->place
+                                       : strcmp(left->title, right->title);
 }
 
 /* A note has nothing to fix, so it never leads a fault. */
+static bool can_lead(const struct finding *finding)
+{
+    return finding->severity != SEVERITY_NOTE || finding->is_cause;
+}
+
 static int by_claim_to_lead(const void *left_item, const void *right_item)
 {
     const struct finding *left = left_item, *right = right_item;
-    if (left->severity == SEVERITY_NOTE || right->severity == SEVERITY_NOTE ||
-        depth_of(left) == depth_of(right))
-        return by_severity_then_depth(left, right);
-    return depth_of(left) - depth_of(right);
+    if (can_lead(left) != can_lead(right))
+        return can_lead(right) - can_lead(left);
+    return depth_of(left) == depth_of(right) ? by_severity_then_depth(left, right)
+                                             : depth_of(left) - depth_of(right);
 }
 
 /* Findings that share any of these have one cause. */
@@ -32,50 +42,58 @@ static string_list cause_keys(const struct finding *finding)
 {
     string_list keys = {0};
     list_push(&keys, text_format("%s: %s", finding->id, finding->title));
-    list_each (subject, &finding->subjects)
-        list_push(&keys, subject);
-    list_each (load, &finding->cited_loads)
+    list_each (subject, &finding->fault.subjects)
+        list_push(&keys, text_format("%d %s", subject->kind, subject->key));
+    list_each (load, &finding->fault.loads)
         list_push(&keys, text_format("load %p", (void *)load));
     return keys;
 }
 
 static void absorb(struct finding *leader, const struct finding *other)
 {
-    if (other->severity > leader->severity) {
+    if (other->severity > leader->severity ||
+        (other->severity == leader->severity && leader->is_inferred && !other->is_inferred)) {
         leader->severity = other->severity;
+        leader->is_inferred = other->is_inferred;
         leader->saw = text_or(other->saw, leader->saw);
     }
     leader->saw = text_or(leader->saw, other->saw);
-    if (!text_equal(leader->title, other->title))
+    if (text_equal(leader->title, other->title)) {
+        leader->is_cause &= other->is_cause;
+    } else if (leader->is_cause && !other->is_cause) {
+        list_push(&leader->because, other->title);
+        list_each (line, &other->because)
+            strings_push_unique(&leader->evidence, text_trim(line));
+        leader->innocent = other->innocent;
+        leader->is_cause = false;
+    } else {
         strings_push_unique(&leader->evidence, other->title);
-    list_each (load, &other->cited_loads)
+    }
+    list_each (load, &other->fault.loads)
         finding_cite(leader, load);
 }
 
-/* Having no GPU is no fault, once it is known not to be what the run failed of. */
-static bool is_about_the_machine(const struct finding *finding)
+/* Only the best suspects are blamed. */
+static void judge(const struct trace *trace, const finding_list *findings)
 {
-    return depth_of(finding) == FINDING_DRIVER_MISSING || depth_of(finding) == FINDING_NO_DEVICE;
-}
-
-static void acquit_suspects(const finding_list *findings)
-{
-    bool has_culprit = false;
-    list_each (finding, findings)
-        has_culprit |= finding->severity == SEVERITY_ERROR && !finding->circumstantial;
+    enum tie firmest = TIE_NONE;
     list_each (finding, findings) {
-        if (has_culprit && finding->circumstantial && finding->severity == SEVERITY_ERROR) {
-            finding->severity = is_about_the_machine(finding) ? SEVERITY_NOTE : SEVERITY_WARNING;
-            finding->saw = NULL;
-        }
+        enum tie tie = blame_for(trace, &finding->fault, TIE_NONE).tie;
+        firmest = tie > firmest ? tie : firmest;
+    }
+    list_each (finding, findings) {
+        struct blame blame = blame_for(trace, &finding->fault, firmest);
+        finding->severity = blame.severity;
+        finding->is_inferred = blame.tie != TIE_NONE && blame.tie < TIE_PATH;
+        finding->saw = blame.saw;
     }
 }
 
-finding_list findings_merge(finding_list findings)
+finding_list findings_merge(const struct trace *trace, finding_list findings)
 {
-    finding_list leaders = {0};
+    finding_list leaders = {0}, kept = {0};
     struct map leader_by_key = {0};
-    acquit_suspects(&findings);
+    judge(trace, &findings);
     list_sort(&findings, by_claim_to_lead);
     list_each (finding, &findings) {
         string_list keys = cause_keys(finding);
@@ -93,6 +111,9 @@ finding_list findings_merge(finding_list findings)
             if (!map_has(&leader_by_key, key))
                 map_put(&leader_by_key, key, leader);
     }
-    list_sort(&leaders, by_severity_then_depth);
-    return leaders;
+    list_each (leader, &leaders)
+        if (!leader->is_cause || leader->fault.harm != HARM_NONE)
+            list_push(&kept, leader);
+    list_sort(&kept, by_severity_then_depth);
+    return kept;
 }

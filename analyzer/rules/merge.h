@@ -3,4 +3,4 @@
 #include "rules/finding.h"
 
 /* One finding for each cause, the root cause first. */
-finding_list findings_merge(finding_list findings);
+finding_list findings_merge(const struct trace *trace, finding_list findings);

@@ -1,45 +1,41 @@
 #include "rules/table.h"
 
-#include "rules/driver/driver.h"
-#include "rules/packages/python_rules.h"
+#include "rules/merge.h"
 
-/* The order matters only between findings with the same id and severity. */
-// clang-format off
+static const char *const id_names[] = {
+#define ROW(id, name, rule) name,
+#include "rules/table.def"
+#undef ROW
+};
+
+const struct enum_names finding_id_names = {id_names, ARRAY_COUNT(id_names)};
+
 rule_function *const rule_table[] = {
-    rule_library_damaged,
-    rule_library_wrong_soname,
-    rule_library_shadowed,
-    rule_system_library_too_old,
-    rule_library_overwritten,
-    rule_library_mixed_versions,
-    rule_library_too_old,
-    rule_library_lookup_failed,
-    rule_library_absent,
-    rule_load_failed,
-    rule_multiple_runtimes,
-    rule_library_replaced,
-    rule_extension_failed,
-    rule_extension_misfit,
-    rule_extension_not_loaded,
-    rule_extension_without_cuda,
-    rule_foreign_libtorch,
-    rule_cpu_only_framework,
-    rule_toolkit_mismatch,
-    /* These look for a deeper cause of what the rules above found. */
-    rule_package_shadowed,
-    rule_wrong_interpreter,
-    rule_driver_missing,
-    rule_driver_stub,
-    rule_driver_compat_misused,
-    rule_driver_kernel_mismatch,
-    rule_driver_too_old,
-    rule_no_device,
-    rule_driver_init_failed,
-    rule_no_kernel_image,
-    rule_ptx_too_new,
-    rule_jit_slow,
-    rule_jit_unavailable,
-    rule_compiler_unsuited,
+#define ROW(id, name, rule) rule,
+#include "rules/table.def"
+#undef ROW
     NULL,
 };
-// clang-format on
+
+finding_list rules_apply(const struct trace *trace, rule_function *const *rules)
+{
+    finding_list all = {0};
+    for (rule_function *const *rule = rules; *rule; rule++) {
+        rule_function *const *first = rules;
+        while (*first != *rule)
+            first++;
+        finding_list found = {0};
+        if (first == rule)
+            (*rule)(trace, &found);
+        list_each (finding, &found) {
+            finding->place = finding_index;
+            list_push(&all, finding);
+        }
+    }
+    return findings_merge(trace, all);
+}
+
+finding_list rules_diagnose(const struct trace *trace)
+{
+    return rules_apply(trace, rule_table);
+}

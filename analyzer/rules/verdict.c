@@ -6,7 +6,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "blame/impact.h"
-#include "blame/outcome.h"
 
 enum {
     MOST_FAILED_LOADS_SHOWN = 3
@@ -14,7 +13,7 @@ enum {
 
 static const char *ending(const struct trace *trace)
 {
-    const char *symptom = outcome_symptom(trace);
+    const char *symptom = ending_symptom(trace);
     return symptom ? symptom : text_format("exit status %" PRId64, trace->run.exit_code.value);
 }
 
@@ -46,7 +45,7 @@ static string_list unexplained_evidence(const struct trace *trace)
                   text_format("The build ran %s (CUDA %s) on %s.", tools->nvcc_run,
                               text_or(tools->nvcc_run_version, "unknown"), tools->compiled));
     const struct load *last = list_last(&trace->loads);
-    if (last && !last->failed && last->path && !outcome_exception(trace))
+    if (last && !last->failed && last->path && !ending_of(trace)->exception)
         list_push(&evidence, text_format("The last library to load was %s.", last->path));
     return evidence;
 }
@@ -55,12 +54,12 @@ struct verdict rules_verdict(const struct trace *trace, const finding_list *find
 {
     const struct finding *first = list_first(findings);
     enum severity worst = first ? first->severity : SEVERITY_NOTE;
-    bool failed = outcome_failed(trace);
+    bool failed = ending_of(trace)->failed;
     if (first && (worst == SEVERITY_ERROR || (worst == SEVERITY_WARNING && !failed)))
         return (struct verdict){.kind = VERDICT_FOUND, .sentence = first->title};
     if (!failed)
         return (struct verdict){.kind = VERDICT_HEALTHY, .sentence = "No problems."};
-    if (outcome_is_unrelated(trace))
+    if (!ending_of(trace)->mystery && ending_of(trace)->root)
         return (struct verdict){
             .kind = VERDICT_UNRELATED,
             .sentence = worst == SEVERITY_NOTE

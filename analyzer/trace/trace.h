@@ -41,6 +41,7 @@ struct trace {
     struct map packages_by_record;
     struct map gap_details;
     struct inventory *inventory; /* what gathering has read from the disk so far */
+    const struct ending *ending; /* as blame/ has worked it out */
 };
 
 /* Its fields are the kinds of line in a trace file, in the order that they are written. */

@@ -128,11 +128,11 @@ static void set_verdict(struct document *document, const struct answer *answer)
 
 static bool finding_is_about(const struct finding *finding, const struct answer *answer)
 {
-    list_each (load, &finding->cited_loads)
+    list_each (load, &finding->fault.loads)
         if (load_is_named(answer->trace, load, answer->name))
             return true;
     list_each (library, &answer->loaded)
-        if (strings_contain(&finding->subjects, library->file->path))
+        if (fault_concerns(&finding->fault, SUBJECT_FILE, library->file->path))
             return true;
     return false;
 }

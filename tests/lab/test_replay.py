@@ -37,6 +37,6 @@ def test_every_recorded_trace_has_a_case():
 
 
 def test_every_finding_that_needs_no_gpu_has_a_case():
-    ids = set(re.findall(r'"([a-z]+-[a-z-]+)"', (ROOT / "analyzer/rules/ids.c").read_text()))
+    ids = set(re.findall(r'"([a-z]+-[a-z-]+)"', (ROOT / "analyzer/rules/table.def").read_text()))
     covered = {case.finding for case in CASES.values()}
     assert ids - covered == NEED_A_GPU | NEED_A_LIVE_PROCESS

@@ -4,8 +4,6 @@ import contextlib
 import subprocess
 import sys
 
-import pytest
-
 from support.harness import CUDATRACE, compile_library, cudatrace_json, read_trace
 
 WAIT = "import os; print(os.getpid(), flush=True); input()"
@@ -62,7 +60,6 @@ in_fork(kernel)
     assert paths & {str(inherited), str(sibling), str(child)} == {str(inherited), str(child)}
 
 
-@pytest.mark.xfail(strict=True, reason="the rule looks only at snapshots")
 def test_a_library_that_was_replaced_since_is_named(tmp_path, trace):
     cudart = compile_library(tmp_path / "libcudart.so.12")
     with traced(f"import ctypes; ctypes.CDLL('{cudart}'); {WAIT}", trace) as (_, pid):

@@ -5,7 +5,7 @@ import re
 from support.harness import ROOT
 
 RULES = ROOT / "analyzer" / "rules"
-IDS = dict(re.findall(r'\[(FINDING_\w+)\] = "([a-z-]+)"', (RULES / "ids.c").read_text()))
+IDS = dict(re.findall(r'^ROW\((\w+), "([a-z-]+)"', (RULES / "table.def").read_text(), re.M))
 
 
 def test_each_id_has_one_row_with_a_cause_and_a_fix():
@@ -16,5 +16,5 @@ def test_each_id_has_one_row_with_a_cause_and_a_fix():
 
 
 def test_each_id_is_raised_by_a_rule():
-    sources = "".join(path.read_text() for path in RULES.rglob("*.c") if path.name != "ids.c")
-    assert set(re.findall(r"\bFINDING_[A-Z_]+\b", sources)) >= set(IDS)
+    sources = "".join(path.read_text() for path in RULES.rglob("*.c"))
+    assert set(re.findall(r"\bFINDING_([A-Z_]+)\b", sources)) >= set(IDS)

@@ -3,10 +3,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
-#include "rules/packages/python_rules.h"
 #include "rules/packages/python_words.h"
+#include "rules/rule.h"
 #include "trace/torch.h"
 
 /* conda-forge has had nvcc, and the toolkit in parts, since this CUDA. */
@@ -14,29 +13,18 @@
 
 /* From torch.utils.cpp_extension. */
 #define VERSION_CHECK_MESSAGE "The detected CUDA version"
-static const char *const toolkit_messages[] = {
-    VERSION_CHECK_MESSAGE,
-    "CUDA_HOME environment variable is not set",
-    "bin/nvcc",
-};
-
-static const struct python_exception *toolkit_exception(const struct trace *trace)
-{
-    array_each (message, toolkit_messages)
-        if (outcome_exception_with(trace, *message))
-            return outcome_exception_with(trace, *message);
-    return NULL;
-}
+#define TOOLKIT_MESSAGES "*detected?CUDA?version* *CUDA_HOME?environment?variable* *bin/nvcc*"
 
 /* setuptools turns a missing nvcc into a plain exit, which leaves only the source to go by. */
 static bool tried_to_compile(const struct trace *trace)
 {
-    const struct python_exception *exception = outcome_exception(trace);
-    if (trace->build_tools->compiled || toolkit_exception(trace))
+    const struct run_error *error = ending_of(trace)->root;
+    if (trace->build_tools->compiled || ending_error_matching(trace, TOOLKIT_MESSAGES))
         return true;
     list_each (intent, &trace->intents)
-        if (intent->kind == INTENT_BUILDS_CUDA && outcome_failed(trace))
-            return !exception || text_ends_with(exception->file, "/cpp_extension.py");
+        if (intent->kind == INTENT_BUILDS_CUDA && ending_of(trace)->failed)
+            return ending_of(trace)->mystery >= MYSTERY_VAGUE ||
+                   (error && text_ends_with(error->file, "/cpp_extension.py"));
     return false;
 }
 
@@ -94,7 +82,7 @@ static const char *choice_in_words(const struct build_tools *tools)
 static void add_note(finding_list *findings, const struct build_tools *tools, const char *version)
 {
     struct finding *finding =
-        finding_add(findings, FINDING_TOOLKIT_MISMATCH, SEVERITY_NOTE,
+        finding_add(findings, FINDING_TOOLKIT_MISMATCH, HARM_NONE,
                     "%s. That matters only if you compile extensions.",
                     tools->nvcc ? text_format("The nvcc that torch would use is %s", version)
                                 : "torch would find no nvcc");
@@ -104,16 +92,16 @@ static void add_note(finding_list *findings, const struct build_tools *tools, co
 /* pip and uv build in a throwaway environment with the newest torch, unless told not to. */
 static bool check_isolated_build(const struct trace *trace, finding_list *findings)
 {
-    const struct python_exception *exception = outcome_exception_with(trace, VERSION_CHECK_MESSAGE);
-    if (!exception || !text_matches_any(exception->file, "*/pip-build-env-* */builds-v[0-9]*"))
+    const struct run_error *error = ending_error_with(trace, VERSION_CHECK_MESSAGE);
+    if (!error || !text_matches_any(error->file, "*/pip-build-env-* */builds-v[0-9]*"))
         return false;
     struct finding *finding = finding_add(
-        findings, FINDING_TOOLKIT_MISMATCH, SEVERITY_ERROR,
+        findings, FINDING_TOOLKIT_MISMATCH, HARM_FATAL,
         "The installer built against a torch of its own, which this nvcc does not suit.");
-    finding->saw = outcome_exception_text(exception);
+    finding->fault.error = error;
     finding_because(finding,
                     "It fetched that torch into a temporary environment, and left yours aside.");
-    finding_evidence(finding, "The check that failed is in %s", exception->file);
+    finding_evidence(finding, "The check that failed is in %s", error->file);
     finding->advice = "Install again with --no-build-isolation, so that the build uses your torch.";
     finding->innocent = "the driver";
     return true;
@@ -132,7 +120,7 @@ void rule_toolkit_mismatch(const struct trace *trace, finding_list *findings)
     const char *version =
         version_truncate(tools->compiled ? tools->nvcc_run_version : tools->nvcc_version, 2);
     /* nvcc's own answer, as torch quotes it, is better than what its files say. */
-    const struct python_exception *refusal = outcome_exception_with(trace, VERSION_CHECK_MESSAGE);
+    const struct run_error *refusal = ending_error_with(trace, VERSION_CHECK_MESSAGE);
     if (refusal)
         version = text_or(
             version_truncate(text_after(refusal->message, VERSION_CHECK_MESSAGE " ("), 2), version);
@@ -143,17 +131,15 @@ void rule_toolkit_mismatch(const struct trace *trace, finding_list *findings)
         return;
     }
     struct finding *finding = finding_add(
-        findings, FINDING_TOOLKIT_MISMATCH, outcome_severity(trace, "extension"),
+        findings, FINDING_TOOLKIT_MISMATCH, HARM_GRAVE,
         "%s needs the nvcc of CUDA %s to compile an extension, and %s.", framework_label(torch),
         cuda, has_nvcc ? text_format("got that of %s", version) : "found none");
-    if (finding->severity == SEVERITY_ERROR)
-        finding->saw =
-            text_or(outcome_exception_text(toolkit_exception(trace)), outcome_symptom(trace));
+    finding->fault.signs = TOOLKIT_MESSAGES;
     finding_because(finding, "%s", choice_in_words(tools));
     if (tools->compiled)
         finding_because(finding, "The build ran %s on %s.", tools->nvcc_run, tools->compiled);
     finding->how = "torch comes with CUDA's libraries, but not with its compiler.";
     finding->innocent = "the driver, and the CUDA version that nvidia-smi shows";
-    finding_concerns(finding, tools->nvcc_run);
+    finding_concerns(finding, SUBJECT_FILE, tools->nvcc_run);
     add_fix(trace, finding, cuda);
 }

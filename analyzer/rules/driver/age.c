@@ -2,7 +2,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "blame/outcome.h"
 #include "fix/torch.h"
 #include "knowledge/components.h"
 #include "knowledge/release_tables.h"
@@ -67,8 +66,7 @@ static void report_runtime(const struct trace *trace, finding_list *findings,
     if (torch && version_part(torch->built_for_cuda, 0) != major)
         torch = NULL;
     struct finding *finding =
-        finding_add(findings, FINDING_DRIVER_TOO_OLD,
-                    no_gpu_severity(trace, runtime.was_refused, SEVERITY_WARNING),
+        finding_add(findings, FINDING_DRIVER_TOO_OLD, HARM_LATENT,
                     "%s needs CUDA %ld, and %s supports only up to CUDA %s.",
                     torch ? text_format("torch %s", text_or(torch->version, ""))
                           : path_name(runtime.file->path),
@@ -77,7 +75,7 @@ static void report_runtime(const struct trace *trace, finding_list *findings,
                     "A runtime of a newer major version than the driver's does not start.");
     finding_because(finding, "  runtime %-5s %s", version, runtime.file->path);
     finding_because(finding, "  driver  %-5s %s", driver->cuda_version, driver->path);
-    finding_costs_gpu(trace, finding);
+    finding_costs_gpu(finding, runtime.was_refused);
     finding->innocent = "nvcc, CUDA_HOME and the installed toolkits";
     const char *upgrade = text_format("have %s installed", driver_for(major));
     if (torch && fix_replace_torch(trace, finding, torch))
@@ -94,20 +92,19 @@ static const char *call_that_needs_more(const struct trace *trace, const struct 
     list_each (module, &trace->gpu_modules)
         if (driver == trace->driver && optional_is(module->result, RESULT_NEEDS_NEWER_DRIVER))
             return text_or(module->failed_call, "A call");
-    return driver == trace->driver && exception_matching(trace, NEWER_CALL_MESSAGES) ? "A call"
-                                                                                     : NULL;
+    return driver == trace->driver && ending_error_matching(trace, NEWER_CALL_MESSAGES) ? "A call"
+                                                                                        : NULL;
 }
 
-static void report_call(const struct trace *trace, finding_list *findings,
-                        const struct driver *driver, const char *call)
+static void report_call(finding_list *findings, const struct driver *driver, const char *call)
 {
-    const struct python_exception *exception = exception_matching(trace, NEWER_CALL_MESSAGES);
+
     struct finding *finding =
-        finding_add(findings, FINDING_DRIVER_TOO_OLD,
-                    exception ? SEVERITY_ERROR : outcome_severity_without_gpu(trace, NULL),
+        finding_add(findings, FINDING_DRIVER_TOO_OLD, HARM_GRAVE,
                     "The program uses a CUDA feature that is newer than %s (CUDA %s).",
                     driver_label(driver), driver->cuda_version);
-    finding->saw = outcome_exception_text(exception);
+    finding->fault.signs = NEWER_CALL_MESSAGES;
+    finding->fault.denies_gpu = true;
     finding_because(finding, "%s returned %s.", call,
                     driver_result_text(RESULT_NEEDS_NEWER_DRIVER));
     finding_because(finding, "A runtime may be newer than the driver within a major version, but "
@@ -125,12 +122,12 @@ static void report_missing_functions(const struct trace *trace, finding_list *fi
         if (!provider || failure->diagnosis->missing_libraries.count)
             continue;
         struct finding *finding =
-            finding_add(findings, FINDING_DRIVER_TOO_OLD, failure_severity(trace, failure),
+            finding_add(findings, FINDING_DRIVER_TOO_OLD, HARM_REAL,
                         "%s needs a function that %s does not have.",
                         path_name(failure_needer(failure)), path_name(provider->path));
         failure_show_need(trace, finding, failure);
         failure_attach(trace, finding, failure);
-        finding_concerns(finding, provider->path);
+        finding_concerns(finding, SUBJECT_FILE, provider->path);
         finding->advice = "Use a build for an older CUDA, or have the driver upgraded.";
     }
 }
@@ -147,6 +144,6 @@ void rule_driver_too_old(const struct trace *trace, finding_list *findings)
         if (runtime.file)
             report_runtime(trace, findings, driver, runtime);
         else if (call)
-            report_call(trace, findings, driver, call);
+            report_call(findings, driver, call);
     }
 }

@@ -2,20 +2,9 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
 #include "knowledge/components.h"
 #include "rules/library/words.h"
-
-const struct python_exception *exception_matching(const struct trace *trace, const char *patterns)
-{
-    list_each (python, &trace->pythons) {
-        const struct python_exception *exception = python->exception;
-        if (exception && text_matches_any(exception->message, patterns))
-            return exception;
-    }
-    return NULL;
-}
 
 bool caller_wants_gpu(const char *path)
 {
@@ -31,24 +20,11 @@ bool driver_was_wanted(const struct driver *driver)
     return false;
 }
 
-enum severity no_gpu_severity(const struct trace *trace, bool was_wanted, enum severity mild)
+void finding_costs_gpu(struct finding *finding, bool was_wanted)
 {
-    if (exception_matching(trace, NO_GPU_MESSAGES))
-        return SEVERITY_ERROR;
-    bool did_harm = outcome_has_gpu(trace) || outcome_may_be_for_gpu(trace);
-    return was_wanted && did_harm ? SEVERITY_ERROR : mild;
-}
-
-void finding_costs_gpu(const struct trace *trace, struct finding *finding)
-{
-    const struct python_exception *exception = exception_matching(trace, NO_GPU_MESSAGES);
-    finding_concerns(finding, SUBJECT_NO_GPU);
-    if (exception) {
-        finding->saw = outcome_exception_text(exception);
-    } else if (finding->severity == SEVERITY_ERROR) {
-        finding->saw = outcome_may_be_for_gpu(trace) ? outcome_symptom(trace) : NULL;
-        finding->circumstantial = !outcome_has_gpu(trace);
-    }
+    finding_concerns(finding, SUBJECT_TOPIC, TOPIC_NO_GPU);
+    finding->fault.signs = NO_GPU_MESSAGES;
+    finding->fault.denies_gpu = was_wanted;
 }
 
 const char *driver_label(const struct driver *driver)

@@ -1,7 +1,7 @@
 /* What the rules about the driver and GPU code have in common. */
 #pragma once
 
-#include "rules/driver/driver.h"
+#include "rules/rule.h"
 
 /* How the runtimes and frameworks say that they got no GPU, for text_matches_any. */
 #define NO_GPU_MESSAGES                                                                          \
@@ -10,18 +10,13 @@
     "*STUB_LIBRARY* *CUDA?unknown?error* *is_available()?is?False* *initialize?backend?'cuda'* " \
     "*platforms?that?are?instances?of?gpu* *DriverMismatch* *DRIVER_MISMATCH*"
 
-/* The uncaught exception whose message matches one of `patterns`, or NULL. */
-const struct python_exception *exception_matching(const struct trace *trace, const char *patterns);
-
 /* False for NVIDIA's math libraries, which look for the driver as soon as they are loaded. */
 bool caller_wants_gpu(const char *path);
 /* The program itself turned to this driver. */
 bool driver_was_wanted(const struct driver *driver);
 
-/* For a fault that leaves a program without a GPU: an error when that did harm, else `mild`. */
-enum severity no_gpu_severity(const struct trace *trace, bool was_wanted, enum severity mild);
-/* Ties a finding to that symptom, and says what the user saw of it. */
-void finding_costs_gpu(const struct trace *trace, struct finding *finding);
+/* For a fault that leaves a program without a GPU. */
+void finding_costs_gpu(struct finding *finding, bool was_wanted);
 
 /* "driver 575.57.08", or "the driver" when its version is unknown. */
 const char *driver_label(const struct driver *driver);

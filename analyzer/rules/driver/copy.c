@@ -11,11 +11,6 @@ static bool has_started(const struct driver *driver)
     return optional_is(driver->init_result, RESULT_SUCCESS);
 }
 
-static enum severity copy_severity(const struct trace *trace, const struct driver *driver)
-{
-    return no_gpu_severity(trace, driver_was_wanted(driver), SEVERITY_WARNING);
-}
-
 static void add_init_result(struct finding *finding, const struct driver *driver)
 {
     if (driver->init_result.known)
@@ -54,8 +49,8 @@ static void fix_drop_folder(const struct trace *trace, struct finding *finding,
 static void fix_copy(const struct trace *trace, struct finding *finding,
                      const struct driver *driver, const char *advice)
 {
-    finding_concerns(finding, driver->path);
-    finding_costs_gpu(trace, finding);
+    finding_concerns(finding, SUBJECT_FILE, driver->path);
+    finding_costs_gpu(finding, driver_was_wanted(driver));
     if (fix_prefer_better_driver(trace, finding, driver))
         return;
     const struct load *load = driver_load(trace, driver);
@@ -68,7 +63,7 @@ static void report_stub(const struct trace *trace, finding_list *findings,
                         const struct driver *driver)
 {
     struct finding *finding =
-        finding_add(findings, FINDING_DRIVER_STUB, copy_severity(trace, driver),
+        finding_add(findings, FINDING_DRIVER_STUB, HARM_LATENT,
                     "The toolkit's link stub was loaded in place of the NVIDIA driver.");
     finding_because(finding, "%s is only for linking: every call to it returns 34.", driver->path);
     const struct load *load = driver_load(trace, driver);
@@ -84,7 +79,7 @@ static void report_linux_driver_in_wsl(const struct trace *trace, finding_list *
                                        const struct driver *driver)
 {
     struct finding *finding =
-        finding_add(findings, FINDING_DRIVER_STUB, copy_severity(trace, driver),
+        finding_add(findings, FINDING_DRIVER_STUB, HARM_LATENT,
                     "A Linux driver was loaded inside WSL, where only the one from Windows works.");
     finding_because(finding, "%s needs a kernel module that WSL does not have.", driver->path);
     add_init_result(finding, driver);
@@ -154,7 +149,7 @@ void rule_driver_compat_misused(const struct trace *trace, finding_list *finding
         if (!clashes_with_kernel(driver) || !acts_as_compat(trace, driver))
             continue;
         struct finding *finding = finding_add(
-            findings, FINDING_DRIVER_COMPAT_MISUSED, copy_severity(trace, driver),
+            findings, FINDING_DRIVER_COMPAT_MISUSED, HARM_LATENT,
             "The forward-compatibility libcuda%s%s that loaded %s.", driver->version ? " " : "",
             text_or(driver->version, ""), compat_fault(driver));
         finding_because(finding, "%s took the place of the machine's own libcuda.", driver->path);
@@ -179,11 +174,11 @@ void rule_driver_kernel_mismatch(const struct trace *trace, finding_list *findin
                 ? text_format(": %s against %s", driver->version, driver->kernel_version)
                 : "";
         struct finding *finding = finding_add(
-            findings, FINDING_DRIVER_KERNEL_MISMATCH, copy_severity(trace, driver),
+            findings, FINDING_DRIVER_KERNEL_MISMATCH, HARM_LATENT,
             "The driver's library and its kernel module are different versions%s.", versions);
         finding_because(finding, "The two must match exactly. The library is %s.", driver->path);
         add_init_result(finding, driver);
-        finding_costs_gpu(trace, finding);
+        finding_costs_gpu(finding, driver_was_wanted(driver));
         finding->innocent = "the CUDA runtime and the toolkit";
         if (driver->better_copy && fix_prefer_better_driver(trace, finding, driver))
             continue;

@@ -1,6 +1,5 @@
 /* The right driver loaded, and cuInit still failed. */
 #include "base/text.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
 #include "rules/driver/context.h"
 
@@ -36,7 +35,7 @@ static void explain_hidden(const struct trace *trace, struct finding *finding,
         finding->advice = "Change the code that sets it. GPUs are numbered from 0.";
     } else if (trace_variable(trace, driver->process, "SLURM_JOB_ID")) {
         finding->advice = "Ask Slurm for a GPU (`--gpus=1`), and leave that variable to it.";
-    } else if (finding->severity != SEVERITY_NOTE) {
+    } else if (finding_severity(trace, finding) != SEVERITY_NOTE) {
         fix_unset(finding, VISIBLE_DEVICES);
     }
 }
@@ -58,7 +57,7 @@ static void explain_machine(const struct trace *trace, struct finding *finding,
         finding->advice =
             host->container ? "Start the container with GPUs, on a machine that has some: "
                               "`docker run --gpus all`, or `apptainer run --nv`."
-            : outcome_has_gpu(trace)
+            : ending_of(trace)->has_gpu
                 ? "Have root load the driver and make its nodes: `nvidia-modprobe -c 0 -u`."
                 : "Run on a machine with a GPU. On a cluster, leave the login node.";
     } else {
@@ -72,18 +71,17 @@ static void report_no_device(const struct trace *trace, finding_list *findings,
 {
     const char *visible = variables_get(&driver->settings, VISIBLE_DEVICES);
     bool on_purpose = hides_all_on_purpose(visible);
-    bool was_wanted = driver_was_wanted(driver) && (!on_purpose || outcome_failed(trace));
-    enum severity severity = no_gpu_severity(trace, was_wanted, SEVERITY_NOTE);
+    bool was_wanted = driver_was_wanted(driver) && (!on_purpose || ending_of(trace)->mystery);
     /* A job may well keep some of its processes on the CPU. */
-    if (on_purpose && driver_in_use(trace) && !exception_matching(trace, NO_GPU_MESSAGES))
+    if (on_purpose && driver_in_use(trace) && !ending_error_matching(trace, NO_GPU_MESSAGES))
         return;
-    if (on_purpose && outcome_is_unrelated(trace))
-        severity = SEVERITY_NOTE;
+
     bool is_hidden = on_purpose || (visible && !text_matches_any(visible, "0 0,*") &&
-                                    (outcome_has_gpu(trace) || driver_in_use(trace)));
+                                    (ending_of(trace)->has_gpu || driver_in_use(trace)));
     struct finding *finding =
-        finding_add(findings, FINDING_NO_DEVICE, severity, "The driver works, but %s.",
+        finding_add(findings, FINDING_NO_DEVICE, HARM_NONE, "The driver works, but %s.",
                     is_hidden ? VISIBLE_DEVICES " hides every GPU from it" : "it sees no GPU");
+    finding_costs_gpu(finding, was_wanted);
     finding_because(finding, "cuInit returned %s.", driver_result_text(RESULT_NO_DEVICE));
     if (is_hidden)
         explain_hidden(trace, finding, driver, visible);
@@ -91,7 +89,6 @@ static void report_no_device(const struct trace *trace, finding_list *findings,
         explain_machine(trace, finding, driver);
     if (visible && !is_hidden)
         finding_because(finding, "%s is \"%s\".", VISIBLE_DEVICES, visible);
-    finding_costs_gpu(trace, finding);
     finding->innocent = "the CUDA libraries and their versions";
 }
 
@@ -141,15 +138,13 @@ void rule_driver_init_failed(const struct trace *trace, finding_list *findings)
         if (result == RESULT_SUCCESS || has_own_rule(result))
             continue;
         /* A forked worker that merely asks whether there is a GPU gets this answer. */
-        if (result == RESULT_NOT_INITIALIZED && driver_in_use(trace) &&
-            (!outcome_failed(trace) || outcome_is_unrelated(trace)))
+        if (result == RESULT_NOT_INITIALIZED && driver_in_use(trace) && !ending_of(trace)->mystery)
             continue;
-        struct finding *finding = finding_add(
-            findings, FINDING_DRIVER_INIT_FAILED,
-            no_gpu_severity(trace, driver_was_wanted(driver), SEVERITY_NOTE),
-            "The driver did not start: cuInit returned %s.", driver_result_text(result));
+        struct finding *finding = finding_add(findings, FINDING_DRIVER_INIT_FAILED, HARM_NONE,
+                                              "The driver did not start: cuInit returned %s.",
+                                              driver_result_text(result));
         finding_because(finding, "The driver is %s.", text_or(driver->path, "unknown"));
-        finding_costs_gpu(trace, finding);
+        finding_costs_gpu(finding, driver_was_wanted(driver));
         finding->advice = text_or(advice_on_init(trace, driver),
                                   "See what `nvidia-smi` and the kernel's log say of the GPU.");
     }

@@ -2,7 +2,6 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
 #include "knowledge/components.h"
 #include "rules/driver/context.h"
@@ -74,7 +73,7 @@ static void advise_on_machine(const struct trace *trace, struct finding *finding
         finding->advice = text_format("Kernel module %s is loaded, so have the driver's libraries "
                                       "of that same version installed, then `ldconfig` run.",
                                       host->kernel_version);
-    else if (outcome_has_gpu(trace))
+    else if (ending_of(trace)->has_gpu)
         finding->advice = "This machine has an NVIDIA GPU. Have NVIDIA's driver installed, and "
                           "reboot.";
     else
@@ -96,12 +95,10 @@ static bool fix_installed_copy(const struct trace *trace, struct finding *findin
     return true;
 }
 
-static void report_link_name(const struct trace *trace, finding_list *findings,
-                             const load_list *loads, enum severity severity, const char *driver)
+static void explain_link_name(struct finding *finding, const char *driver)
 {
-    struct finding *finding = finding_add(findings, FINDING_DRIVER_MISSING, severity,
-                                          "The program asks for " DRIVER_LINK_NAME
-                                          ", and the driver is here only as " DRIVER_SONAME ".");
+    finding->title = "The program asks for " DRIVER_LINK_NAME
+                     ", and the driver is here only as " DRIVER_SONAME ".";
     finding_because(finding,
                     "The short name is a link for developers, which containers and some driver "
                     "packages leave out. The driver itself is %s.",
@@ -111,39 +108,26 @@ static void report_link_name(const struct trace *trace, finding_list *findings,
     fix_command(finding, "ln -sf %s %s/" DRIVER_LINK_NAME, escape_for_shell(driver), folder);
     fix_command(finding, "export LD_LIBRARY_PATH=%s\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"",
                 folder);
-    finding_costs_gpu(trace, finding);
-    list_each (load, loads)
-        finding_cite(finding, load);
 }
 
-static void report_missing(const struct trace *trace, finding_list *findings,
-                           const load_list *loads, enum severity severity)
+static void explain_missing(const struct trace *trace, struct finding *finding,
+                            const struct load *last, bool is_harmless)
 {
-    bool has_gpu = outcome_has_gpu(trace);
-    struct finding *finding =
-        severity == SEVERITY_NOTE
-            ? finding_add(findings, FINDING_DRIVER_MISSING, severity,
-                          "No NVIDIA driver (" DRIVER_SONAME ") was found, so no GPU was used.")
-            : finding_add(findings, FINDING_DRIVER_MISSING, severity,
-                          "No NVIDIA driver was found: " DRIVER_SONAME " does not load%s.",
-                          has_gpu ? "" : ", and no GPU is in sight");
-    const struct load *last = list_last(loads);
     finding_because(
         finding,
         "%s asked for %s, which comes with the driver and not with CUDA or a "
         "framework.",
         text_or(path_name(text_or(last->python_caller, last->requested_by)), "The program"),
         DRIVER_SONAME);
-    finding_costs_gpu(trace, finding);
-    if (severity == SEVERITY_NOTE)
+    if (is_harmless)
         return;
+    finding->title = text_format("No NVIDIA driver was found: " DRIVER_SONAME " does not load%s.",
+                                 ending_of(trace)->has_gpu ? "" : ", and no GPU is in sight");
     finding_because(finding, "The runtime words this as \"driver version is insufficient\" (35), "
                              "but there is no driver at all.");
     if (!fix_installed_copy(trace, finding))
         advise_on_machine(trace, finding);
     finding->innocent = "the CUDA version of the runtime, nvcc and CUDA_HOME";
-    list_each (load, loads)
-        finding_cite(finding, load);
 }
 
 /* The real driver, when all that failed is the unversioned name. */
@@ -171,17 +155,17 @@ static void report_missing_parts(const struct trace *trace, finding_list *findin
         const struct missing_library *part = list_first(&failure->diagnosis->missing_libraries);
         if (!part || !library_is_of_driver(part->name) || names_driver(part->name))
             continue;
-        bool is_named = outcome_exception_with(trace, part->name) ||
+        bool is_named = ending_error_with(trace, part->name) ||
                         (text_starts_with(part->name, "libnvidia-ml") &&
-                         outcome_exception_with(trace, "NVML Shared Library"));
+                         ending_error_with(trace, "NVML Shared Library"));
         if (!is_named && !stopped_program(trace, failure->load))
             continue;
         struct finding *finding =
-            finding_add(findings, FINDING_DRIVER_MISSING, SEVERITY_ERROR,
+            finding_add(findings, FINDING_DRIVER_MISSING, HARM_FATAL,
                         "%s, which is part of the NVIDIA driver, was not found.", part->name);
         finding_because(finding, "%s asked for it.", text_or(part->needed_by, "The program"));
         failure_attach(trace, finding, failure);
-        finding_concerns(finding, SUBJECT_NO_GPU);
+        finding_concerns(finding, SUBJECT_TOPIC, TOPIC_NO_GPU);
         if (trace->driver)
             finding->advice = "Have the rest of the driver installed. A container gets each part "
                               "by a capability: NVIDIA_DRIVER_CAPABILITIES=all.";
@@ -195,20 +179,27 @@ void rule_driver_missing(const struct trace *trace, finding_list *findings)
     report_missing_parts(trace, findings);
     load_list loads = failures(trace, false);
     /* With the driver loaded, a miss is only a program trying its names in turn. */
-    if (!loads.count && exception_matching(trace, "*libcuda.so:*"))
+    if (!loads.count && ending_error_matching(trace, "*libcuda.so:*"))
         loads = failures(trace, true);
     if (!loads.count)
         return;
-    bool was_wanted = false, was_fatal = false;
+    struct finding *finding =
+        finding_add(findings, FINDING_DRIVER_MISSING, HARM_NONE,
+                    "No NVIDIA driver (" DRIVER_SONAME ") was found, so no GPU was used.");
+    bool was_wanted = false;
     list_each (load, &loads) {
         was_wanted |= caller_wants_gpu(load->requested_by);
-        was_fatal |= stopped_program(trace, load);
+        if (stopped_program(trace, load))
+            finding->fault.harm = HARM_FATAL;
     }
-    enum severity severity =
-        was_fatal ? SEVERITY_ERROR : no_gpu_severity(trace, was_wanted, SEVERITY_NOTE);
+    finding_costs_gpu(finding, was_wanted);
+    bool is_harmless = finding_severity(trace, finding) == SEVERITY_NOTE;
+    list_each (load, &loads)
+        if (!is_harmless)
+            finding_cite(finding, load);
     const char *driver = driver_behind_link_name(trace, &loads);
     if (driver)
-        report_link_name(trace, findings, &loads, severity, driver);
+        explain_link_name(finding, driver);
     else
-        report_missing(trace, findings, &loads, severity);
+        explain_missing(trace, finding, list_last(&loads), is_harmless);
 }

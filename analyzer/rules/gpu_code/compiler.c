@@ -2,7 +2,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
 #include "knowledge/image.h"
 #include "knowledge/targets.h"
@@ -69,16 +68,10 @@ static void explain(const struct trace *trace, struct finding *finding,
 {
     finding_because(finding, "%s ran %s.", text_or(path_name(compiler->caller), "The program"),
                     compiler->path);
-    if (finding->severity == SEVERITY_ERROR)
-        finding->saw = outcome_symptom(trace);
-    finding_concerns(finding, text_format("%s: %s", SUBJECT_KERNEL_FAILED, compiler->path));
+    finding->fault.signs = COMPILER_MESSAGES;
+    finding_concerns(finding, SUBJECT_TOPIC,
+                     text_format("%s: %s", TOPIC_KERNEL_FAILED, compiler->path));
     fix_compiler(trace, finding, compiler, target);
-}
-
-static enum severity compiler_severity(const struct trace *trace)
-{
-    return exception_matching(trace, COMPILER_MESSAGES) ? SEVERITY_ERROR
-                                                        : outcome_severity(trace, NULL);
 }
 
 /* Programs that try the newest target first then compile for one that the compiler knows. */
@@ -86,7 +79,7 @@ static bool fell_back(const struct trace *trace, const struct gpu_compiler *fail
 {
     list_each (compiler, &trace->gpu_compilers)
         if (compiler->time_ns > failed->time_ns && optional_is(compiler->result, 0))
-            return !exception_matching(trace, COMPILER_MESSAGES);
+            return !ending_error_matching(trace, COMPILER_MESSAGES);
     return false;
 }
 
@@ -110,15 +103,15 @@ static void check_compiler(const struct trace *trace, finding_list *findings,
     bool has_target = compiler->target && gpu_image_parse(compiler->target, &target);
     const char *reason = has_target ? why_target_unknown(compiler->version, target) : NULL;
     if (reason && !optional_is(compiler->result, 0) && !fell_back(trace, compiler)) {
-        struct finding *finding = finding_add(
-            findings, FINDING_COMPILER_UNSUITED, compiler_severity(trace),
-            "%s cannot compile for %s, %s.", compiler_label(compiler), compiler->target, reason);
+        struct finding *finding = finding_add(findings, FINDING_COMPILER_UNSUITED, HARM_GRAVE,
+                                              "%s cannot compile for %s, %s.",
+                                              compiler_label(compiler), compiler->target, reason);
         explain(trace, finding, compiler, target);
     } else if (is_ahead_of_driver(trace, compiler->version) && !output_ran(trace, compiler)) {
-        struct finding *finding = finding_add(
-            findings, FINDING_COMPILER_UNSUITED, compiler_severity(trace),
-            "%s makes code that %s (CUDA %s) is too old to load.", compiler_label(compiler),
-            driver_label(trace->driver), trace->driver->cuda_version);
+        struct finding *finding = finding_add(findings, FINDING_COMPILER_UNSUITED, HARM_GRAVE,
+                                              "%s makes code that %s (CUDA %s) is too old to load.",
+                                              compiler_label(compiler), driver_label(trace->driver),
+                                              trace->driver->cuda_version);
         explain(trace, finding, compiler, target);
     }
 }

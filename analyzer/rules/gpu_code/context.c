@@ -1,7 +1,6 @@
 #include "rules/gpu_code/context.h"
 
 #include "base/text.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
 #include "fix/torch.h"
 #include "knowledge/compatibility.h"
@@ -24,25 +23,19 @@ static bool owner_has_working_code(const struct trace *trace, const struct gpu_m
     return false;
 }
 
-enum severity module_failure_severity(const struct trace *trace, const struct gpu_module *module,
-                                      const char *messages)
+enum harm module_harm(const struct trace *trace, const struct gpu_module *module)
 {
-    if (exception_matching(trace, messages))
-        return SEVERITY_ERROR;
-    bool did_fail = outcome_failed(trace) && !outcome_is_unrelated(trace);
     bool is_nvidias = library_component(module->owner) != NULL;
     if (!owner_has_working_code(trace, module))
-        return did_fail || (module->observed && !is_nvidias) ? SEVERITY_ERROR : SEVERITY_WARNING;
+        return module->observed && !is_nvidias ? HARM_FATAL : HARM_GRAVE;
     /* NVIDIA's libraries, and programs that compile, try one image and fall back on another. */
-    if (module->made_at_run_time || is_nvidias)
-        return did_fail && !outcome_exception(trace) ? SEVERITY_ERROR : SEVERITY_NOTE;
-    return did_fail ? SEVERITY_ERROR : SEVERITY_WARNING;
+    return module->made_at_run_time || is_nvidias ? HARM_DOUBTFUL : HARM_GRAVE;
 }
 
-void finding_cites_module(const struct trace *trace, struct finding *finding,
-                          const struct gpu_module *module, const char *messages)
+void finding_cites_module(struct finding *finding, const struct gpu_module *module,
+                          const char *messages)
 {
-    finding->saw = outcome_exception_text(exception_matching(trace, messages));
+    finding->fault.signs = messages;
     if (module->observed && module->result.known)
         finding_because(finding, "%s returned %s.", text_or(module->failed_call, "The driver"),
                         driver_result_text(module->result.value));
@@ -56,7 +49,8 @@ void finding_cites_module(const struct trace *trace, struct finding *finding,
         finding_evidence(finding, "The program asked for %s.", module->symbol);
     /* Predictions are suspects for one failure. */
     const char *culprit = module->observed ? text_or(module->compiler, module->owner) : NULL;
-    finding_concerns(finding, text_format("%s: %s", SUBJECT_KERNEL_FAILED, text_or(culprit, "")));
+    finding_concerns(finding, SUBJECT_TOPIC,
+                     text_format("%s: %s", TOPIC_KERNEL_FAILED, text_or(culprit, "")));
 }
 
 bool module_has_suitable_sass(const struct gpu_module *module)

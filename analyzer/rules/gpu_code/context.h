@@ -6,12 +6,10 @@
 /* Its owner, for a sentence. */
 const char *module_owner_name(const struct trace *trace, const struct gpu_module *module);
 
-/* An error, unless the program went on to success and other code of that owner did load. */
-enum severity module_failure_severity(const struct trace *trace, const struct gpu_module *module,
-                                      const char *messages);
-/* Says what the user and the driver made of it, and ties the finding to that symptom. */
-void finding_cites_module(const struct trace *trace, struct finding *finding,
-                          const struct gpu_module *module, const char *messages);
+enum harm module_harm(const struct trace *trace, const struct gpu_module *module);
+/* Says what the driver made of it, and ties the finding to that symptom. */
+void finding_cites_module(struct finding *finding, const struct gpu_module *module,
+                          const char *messages);
 
 /* Whether SASS among its images would have run, had the driver been allowed to take it. */
 bool module_has_suitable_sass(const struct gpu_module *module);

@@ -1,7 +1,6 @@
 /* A module has no image that this GPU and driver can use. */
 #include "base/text.h"
 #include "base/version.h"
-#include "blame/outcome.h"
 #include "knowledge/compatibility.h"
 #include "rules/gpu_code/context.h"
 
@@ -20,12 +19,12 @@ static void report_forced_jit(const struct trace *trace, finding_list *findings,
 {
     const char *variable = forced_jit_switch(trace);
     struct finding *finding =
-        finding_add(findings, id, module_failure_severity(trace, module, messages),
+        finding_add(findings, id, module_harm(trace, module),
                     "%s makes the driver ignore SASS, and %s has no PTX that it can use.", variable,
                     module_owner_name(trace, module));
     finding_because(finding, "It has %s.", text_join(&module->images, ", "));
-    finding_cites_module(trace, finding, module, messages);
-    finding_concerns(finding, variable);
+    finding_cites_module(finding, module, messages);
+    finding_concerns(finding, SUBJECT_TOPIC, variable);
     fix_switch_off(trace, finding, variable);
 }
 
@@ -33,8 +32,7 @@ static void report_no_image(const struct trace *trace, finding_list *findings,
                             const struct gpu_module *module)
 {
     struct finding *finding =
-        finding_add(findings, FINDING_NO_KERNEL_IMAGE,
-                    module_failure_severity(trace, module, NO_KERNEL_IMAGE_MESSAGES),
+        finding_add(findings, FINDING_NO_KERNEL_IMAGE, module_harm(trace, module),
                     "%s %s no code that runs on %s.", module_owner_name(trace, module),
                     module->only_loaded_by_owner ? "loaded a module with" : "has",
                     gpu_label(trace, module->gpu));
@@ -42,7 +40,7 @@ static void report_no_image(const struct trace *trace, finding_list *findings,
         finding_because(finding, "The module was built for %s.", text_join(&module->images, ", "));
     finding_because(finding, "SASS (sm_) runs only within its own generation, and PTX (compute_) "
                              "only on the same GPU or a later one.");
-    finding_cites_module(trace, finding, module, NO_KERNEL_IMAGE_MESSAGES);
+    finding_cites_module(finding, module, NO_KERNEL_IMAGE_MESSAGES);
     fix_native_code(trace, finding, module);
     finding->innocent = "the driver, and which copy of the CUDA runtime loaded";
 }
@@ -57,7 +55,7 @@ static void report_ptx(const struct trace *trace, finding_list *findings,
                                                     (unsigned)version_part(module->ptx_isa, 1))
                              : NULL;
     struct finding *finding = finding_add(
-        findings, FINDING_PTX_TOO_NEW, module_failure_severity(trace, module, PTX_TOO_NEW_MESSAGES),
+        findings, FINDING_PTX_TOO_NEW, module_harm(trace, module),
         "The PTX %s %s%s is too new for %s%s.", module->only_loaded_by_owner ? "loaded by" : "in",
         module_owner_name(trace, module), needed ? text_format(", from CUDA %s,", needed) : "",
         driver_label(driver), limit ? text_format(" (CUDA %s)", limit) : "");
@@ -67,7 +65,7 @@ static void report_ptx(const struct trace *trace, finding_list *findings,
     const struct gpu_compiler *compiler = compiler_at(trace, module->compiler);
     if (compiler)
         finding->how = text_format("%s made it: %s.", compiler_label(compiler), compiler->path);
-    finding_cites_module(trace, finding, module, PTX_TOO_NEW_MESSAGES);
+    finding_cites_module(finding, module, PTX_TOO_NEW_MESSAGES);
     fix_native_code(trace, finding, module);
     finding->advice = text_trim(text_format(
         "%s A compiler of %s would also do, or a driver for %s.", text_or(finding->advice, ""),
@@ -75,19 +73,19 @@ static void report_ptx(const struct trace *trace, finding_list *findings,
         needed ? text_format("CUDA %s", needed) : "a newer one"));
 }
 
-/* The exception alone says so: the module was loaded out of sight, by a library's own runtime. */
+/* The error alone says so: the module was loaded out of sight, by a library's own runtime. */
 static void report_unseen(const struct trace *trace, finding_list *findings, enum finding_id id,
-                          const struct python_exception *exception)
+                          const struct run_error *error)
 {
     const struct gpu *gpu = list_first(&trace->gpus);
     const char *label = gpu_label(trace, gpu ? gpu->arch : NULL);
     struct finding *finding =
-        finding_add(findings, id, SEVERITY_ERROR,
+        finding_add(findings, id, HARM_FATAL,
                     id == FINDING_PTX_TOO_NEW ? "A kernel has, for %s, only PTX that is too new "
                                                 "for the driver."
                                               : "A kernel has no code that runs on %s.",
                     label);
-    finding->saw = outcome_exception_text(exception);
+    finding->fault.error = error;
     finding_because(finding, "No load was seen to fail, so which library holds it is unknown.");
     finding->advice = text_format("Find the library with `cudatrace inspect --gpu %s` on the "
                                   "environment, and install a build of it for this GPU.",
@@ -116,9 +114,9 @@ static void report_failures(const struct trace *trace, finding_list *findings,
         else
             failure->report(trace, findings, module);
     }
-    const struct python_exception *exception = exception_matching(trace, failure->messages);
-    if (!was_seen && exception && driver_in_use(trace))
-        report_unseen(trace, findings, failure->id, exception);
+    const struct run_error *error = ending_error_matching(trace, failure->messages);
+    if (!was_seen && error && driver_in_use(trace))
+        report_unseen(trace, findings, failure->id, error);
 }
 
 void rule_no_kernel_image(const struct trace *trace, finding_list *findings)

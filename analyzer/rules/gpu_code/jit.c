@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
 #include "knowledge/components.h"
 #include "rules/gpu_code/context.h"
@@ -89,7 +88,7 @@ void rule_jit_slow(const struct trace *trace, finding_list *findings)
     bool recurs = !keeps_results(cache);
     const char *forced = module_has_suitable_sass(module) ? forced_jit_switch(trace) : NULL;
     struct finding *finding = finding_add(
-        findings, FINDING_JIT_SLOW, recurs ? SEVERITY_WARNING : SEVERITY_NOTE,
+        findings, FINDING_JIT_SLOW, recurs ? HARM_LATENT : HARM_NONE,
         "The driver spent %.1f s compiling PTX%s%s, %s.",
         (double)cost.duration_ns / NANOSECONDS_PER_SECOND, module->owner ? ", most of it for " : "",
         module->owner ? module_owner_name(trace, module) : "",
@@ -131,15 +130,15 @@ static void report_driver_jit(const struct trace *trace, finding_list *findings,
     const char *variable = driver_has_switch(trace->driver, "CUDA_DISABLE_JIT")
                                ? "CUDA_DISABLE_JIT"
                                : "CUDA_DISABLE_PTX_JIT";
-    struct finding *finding = finding_add(
-        findings, FINDING_JIT_UNAVAILABLE, module_failure_severity(trace, module, JIT_MESSAGES),
-        "%s needs its PTX compiled, and %s.", module_owner_name(trace, module),
-        is_disabled ? text_format("%s forbids that", variable)
-                    : "the driver cannot find its compiler");
+    struct finding *finding =
+        finding_add(findings, FINDING_JIT_UNAVAILABLE, module_harm(trace, module),
+                    "%s needs its PTX compiled, and %s.", module_owner_name(trace, module),
+                    is_disabled ? text_format("%s forbids that", variable)
+                                : "the driver cannot find its compiler");
     finding_because(finding, "The driver took no SASS of it for %s.",
                     gpu_label(trace, module->gpu));
-    finding_cites_module(trace, finding, module, JIT_MESSAGES);
-    finding_concerns(finding, "the driver's JIT cannot run");
+    finding_cites_module(finding, module, JIT_MESSAGES);
+    finding_concerns(finding, SUBJECT_TOPIC, "the driver's JIT cannot run");
     if (is_disabled) {
         fix_switch_off(trace, finding, variable);
         return;
@@ -154,9 +153,9 @@ static void report_driver_jit(const struct trace *trace, finding_list *findings,
 static void report_builtins(const struct trace *trace, finding_list *findings, struct load *load)
 {
     struct finding *finding =
-        finding_add(findings, FINDING_JIT_UNAVAILABLE, outcome_severity(trace, "nvrtc"),
+        finding_add(findings, FINDING_JIT_UNAVAILABLE, HARM_GRAVE,
                     "nvrtc cannot compile, because it cannot open its %s.", path_name(load->name));
-    finding->saw = outcome_exception_text(outcome_exception_with(trace, "nvrtc"));
+    finding->fault.error = ending_error_with(trace, "nvrtc");
     finding_because(finding, "%s works only with the builtins of its own release.",
                     text_or(load->requested_by, "nvrtc"));
     finding_cite(finding, load);
@@ -185,7 +184,7 @@ static bool is_nvrtc_without_builtins(const struct trace *trace, const struct lo
     if (compiler_at(trace, load->requested_by))
         return false;
     return text_starts_with(library_component(load->requested_by), "nvrtc") ||
-           outcome_exception_with(trace, "nvrtc-builtins");
+           ending_error_with(trace, "nvrtc-builtins");
 }
 
 void rule_jit_unavailable(const struct trace *trace, finding_list *findings)

@@ -8,7 +8,7 @@
 #include "rules/library/packages.h"
 #include "rules/library/supply.h"
 #include "rules/library/words.h"
-#include "rules/table.h"
+#include "rules/rule.h"
 
 enum {
     NAMES_SHOWN = 6
@@ -17,7 +17,7 @@ enum {
 /* The libraries that one package lacks, over all its requests. */
 struct shortage {
     bool is_off_path;
-    enum severity severity;
+    enum harm harm;
     failure_list failures;
     missing_library_list libraries;
     struct map stems;
@@ -50,9 +50,7 @@ static void add_library(struct shortage *shortage, struct missing_library *libra
 static void add_failure(const struct trace *trace, struct shortage *shortage,
                         struct failure *failure)
 {
-    enum severity severity =
-        failure->impact == IMPACT_UNCLEAR ? SEVERITY_NOTE : failure_severity(trace, failure);
-    shortage->severity = severity > shortage->severity ? severity : shortage->severity;
+    shortage->harm = failure->impact == IMPACT_UNCLEAR ? HARM_NONE : HARM_REAL;
     list_push(&shortage->failures, failure);
     list_each (library, &failure->diagnosis->missing_libraries)
         if (!library_is_of_driver(library->name) &&
@@ -123,7 +121,7 @@ static void list_libraries(const struct trace *trace, struct finding *finding,
             finding_because(finding, "  %s: %s", library->name, remark);
         else
             finding_evidence(finding, "%s: %s", library->name, remark);
-        finding_concerns(finding, library_stem(library->name));
+        finding_concerns(finding, SUBJECT_TOPIC, library_stem(library->name));
     }
 }
 
@@ -153,7 +151,7 @@ static struct finding *report_off_path(const struct trace *trace, finding_list *
     const char *copy = list_first(&shortage->libraries.items[0]->copies);
     const struct package *owner = trace_owner(trace, copy);
     struct finding *finding =
-        finding_add(findings, FINDING_LIBRARY_OFF_PATH, shortage->severity,
+        finding_add(findings, FINDING_LIBRARY_OFF_PATH, shortage->harm,
                     "%s installed, but not where the loader looks.", shortage_subject(shortage));
     finding_because(finding,
                     "%s asks by name, and no searched folder has it:", asker_of(trace, shortage));
@@ -175,10 +173,10 @@ static struct finding *report_off_path(const struct trace *trace, finding_list *
 static struct finding *report_missing(const struct trace *trace, finding_list *findings,
                                       const struct shortage *shortage)
 {
-    struct finding *finding = finding_add(findings, FINDING_LIBRARY_MISSING, shortage->severity,
+    struct finding *finding = finding_add(findings, FINDING_LIBRARY_MISSING, shortage->harm,
                                           "%s missing.", shortage_subject(shortage));
     finding_because(finding, "%s %s:", asker_of(trace, shortage),
-                    shortage->severity == SEVERITY_NOTE ? "would need this to use a GPU" : "needs");
+                    shortage->harm == HARM_NONE ? "would need this to use a GPU" : "needs");
     list_libraries(trace, finding, shortage);
     supply_libraries(trace, finding, &shortage->libraries);
     return finding;

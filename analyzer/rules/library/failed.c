@@ -4,7 +4,7 @@
 #include "fix/fix.h"
 #include "rules/library/failure.h"
 #include "rules/library/words.h"
-#include "rules/table.h"
+#include "rules/rule.h"
 
 /* By a part of the loader's message. */
 static const struct variable known_errors[] = {
@@ -60,9 +60,9 @@ void rule_load_failed(const struct trace *trace, finding_list *findings)
         const struct load *load = failure->load;
         const struct missing_symbol *symbol = list_first(&failure->diagnosis->missing_symbols);
         const char *path = text_or(failure_needer(failure), text_or(load->path, load->name));
-        struct finding *finding = finding_add(
-            findings, FINDING_LOAD_FAILED, failure_severity(trace, failure), "%s %s.",
-            words_file(trace, path), symbol ? "needs a symbol that is not there" : "did not load");
+        struct finding *finding =
+            finding_add(findings, FINDING_LOAD_FAILED, HARM_REAL, "%s %s.", words_file(trace, path),
+                        symbol ? "needs a symbol that is not there" : "did not load");
         if (symbol)
             failure_show_need(trace, finding, failure);
         else if (load->error)

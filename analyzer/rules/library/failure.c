@@ -3,9 +3,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "blame/outcome.h"
 #include "knowledge/components.h"
-#include "rules/library/exception.h"
 #include "rules/library/words.h"
 
 bool version_is_of_system(const char *version)
@@ -65,7 +63,7 @@ static bool is_too_old(const struct failure *failure)
            !(symbol->demangled && symbol->nearest);
 }
 
-static enum fault fault_of(const struct trace *trace, const struct failure *failure)
+static enum load_fault fault_of(const struct trace *trace, const struct failure *failure)
 {
     const struct load_diagnosis *diagnosis = failure->diagnosis;
     size_t absent = 0;
@@ -91,7 +89,7 @@ static enum fault fault_of(const struct trace *trace, const struct failure *fail
     return is_too_old(failure) ? FAULT_TOO_OLD : FAULT_OTHER;
 }
 
-failure_list failures_with(const struct trace *trace, enum fault fault, enum impact least)
+failure_list failures_with(const struct trace *trace, enum load_fault fault, enum impact least)
 {
     failure_list failures = {0};
     list_each (load, &trace->loads) {
@@ -107,54 +105,18 @@ failure_list failures_with(const struct trace *trace, enum fault fault, enum imp
     return failures;
 }
 
-enum severity failure_severity(const struct trace *trace, const struct failure *failure)
-{
-    bool loses_gpu = failure->impact == IMPACT_DEGRADED &&
-                     failure->diagnosis->stage == STAGE_DLOPEN &&
-                     (outcome_has_gpu(trace) || outcome_may_be_for_gpu(trace));
-    return failure->impact == IMPACT_FATAL || loses_gpu ? SEVERITY_ERROR : SEVERITY_WARNING;
-}
-
-/* It is an error only because the run then failed, as if for want of a GPU. */
-static bool is_suspect(const struct trace *trace, const struct failure *failure)
-{
-    return failure->impact == IMPACT_DEGRADED && !outcome_has_gpu(trace) &&
-           failure_severity(trace, failure) == SEVERITY_ERROR;
-}
-
-static const char *symptom_of(const struct trace *trace, const struct failure *failure)
-{
-    const struct load_diagnosis *diagnosis = failure->diagnosis;
-    const struct python_exception *exception = load_exception(trace, failure->load);
-    if (exception)
-        return outcome_exception_text(exception);
-    if (failure->impact != IMPACT_FATAL)
-        return is_suspect(trace, failure) ? outcome_symptom(trace) : NULL;
-    if (failure->load->error || trace->run.exit_signal.known || diagnosis->stage == STAGE_DLOPEN)
-        return text_or(failure->load->error, outcome_symptom(trace));
-    if (!diagnosis->message || diagnosis->missing_versions.count)
-        return diagnosis->message;
-    return text_format("%s: %s",
-                       diagnosis->missing_symbols.count ? "symbol lookup error"
-                                                        : "error while loading shared libraries",
-                       diagnosis->message);
-}
-
 void failure_attach(const struct trace *trace, struct finding *finding,
                     const struct failure *failure)
 {
     const struct load *load = failure->load;
     const struct process *process = trace_process(trace, load->process);
-    bool is_first = finding->cited_loads.count == 0;
-    load_list loads = load_failures_of(trace, load);
-    list_each (failed, &loads)
-        finding_cite(finding, failed);
-    if (is_first || failure->impact == IMPACT_FATAL)
-        finding->circumstantial = is_suspect(trace, failure);
+    bool is_first = finding->fault.loads.count == 0;
+    finding_cite_request(finding, trace, load);
+    finding->fault.denies_gpu |=
+        failure->impact == IMPACT_DEGRADED && failure->diagnosis->stage == STAGE_DLOPEN;
     if (!is_first)
         return;
-    finding->saw = text_or(finding->saw, symptom_of(trace, failure));
-    if (load->error && !text_contains(finding->saw, load->error))
+    if (load->error)
         finding_evidence(finding, "The loader said: %s", load->error);
     const char *program = process ? words_file(trace, process->executable) : "The program";
     if (failure->diagnosis->stage == STAGE_CALL)
@@ -162,7 +124,7 @@ void failure_attach(const struct trace *trace, struct finding *finding,
                         program);
     else if (failure->diagnosis->stage == STAGE_STARTUP && failure->impact != IMPACT_FATAL)
         finding_because(finding, "So %s could not start, though the run went on.", program);
-    else if (is_suspect(trace, failure))
+    else if (failure->impact == IMPACT_DEGRADED && ending_of(trace)->failed)
         finding_because(finding, "The program went on without it, and later failed.");
     else if (failure->impact == IMPACT_DEGRADED)
         finding_because(finding, "The program went on without it, perhaps on the CPU.");

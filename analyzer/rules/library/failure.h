@@ -4,7 +4,7 @@
 #include "blame/impact.h"
 #include "rules/rule.h"
 
-enum fault {
+enum load_fault {
     FAULT_OTHER,
     FAULT_DAMAGED,
     FAULT_SYSTEM_TOO_OLD,
@@ -22,11 +22,9 @@ struct failure {
 typedef LIST(struct failure) failure_list;
 
 /* Those with that fault, and an impact of at least `least`. */
-failure_list failures_with(const struct trace *trace, enum fault fault, enum impact least);
+failure_list failures_with(const struct trace *trace, enum load_fault fault, enum impact least);
 
-enum severity failure_severity(const struct trace *trace, const struct failure *failure);
-
-/* Cites its loads, and says what the user saw of it unless the finding already does. */
+/* Cites its loads, and says what became of the program. */
 void failure_attach(const struct trace *trace, struct finding *finding,
                     const struct failure *failure);
 
@@ -38,6 +36,9 @@ const char *failure_needer(const struct failure *failure);
 /* Says what is needed, and what the provider has instead. */
 void failure_show_need(const struct trace *trace, struct finding *finding,
                        const struct failure *failure);
+
+/* A CUDA library loaded, and lacks a function that the program then looked up. */
+rule_function report_failed_lookup;
 
 /* GLIBC, GLIBCXX and the other series of the C and C++ runtimes. */
 bool version_is_of_system(const char *version);

@@ -6,7 +6,7 @@
 #include "fix/fix.h"
 #include "knowledge/components.h"
 #include "rules/library/words.h"
-#include "rules/table.h"
+#include "rules/rule.h"
 
 static const char *const bound_families[] = {"cudnn", "cublas"};
 
@@ -93,7 +93,7 @@ static void report_mixture(const struct trace *trace, finding_list *findings,
 {
     const struct file *first = trace_file(trace, load->path), *odd = trace_file(trace, other->path);
     struct finding *finding =
-        finding_add(findings, FINDING_LIBRARY_MIXED_VERSIONS, severity_for_library(trace, first),
+        finding_add(findings, FINDING_LIBRARY_MIXED_VERSIONS, HARM_REAL,
                     "%s is a mixture of versions %s and %s.", component_title(first->component),
                     first->version, odd->version);
     finding_because(finding, "Its parts work only with their own release, which the loader does "
@@ -103,11 +103,10 @@ static void report_mixture(const struct trace *trace, finding_list *findings,
         finding_because(finding, "  %s  %s, through %s", trace_file(trace, (*part)->path)->version,
                         (*part)->path, words_source(trace, (*part)->found_by, (*part)->tag_owner));
     list_each (part, family) {
-        finding_concerns(finding, part->path);
+        finding_concerns(finding, SUBJECT_FILE, part->path);
         finding_evidence(finding, "%s is %s", part->path, words_library(trace, part->path));
     }
     fix_mixture(trace, finding, family, first, odd);
-    finding_add_symptom(trace, finding);
 }
 
 void rule_library_mixed_versions(const struct trace *trace, finding_list *findings)
@@ -134,7 +133,7 @@ static const char *user_of(const struct trace *trace, const struct load *load)
 static void report_runtimes(const struct trace *trace, finding_list *findings,
                             const load_list *runtimes, const string_list *majors)
 {
-    struct finding *finding = finding_add(findings, FINDING_MULTIPLE_RUNTIMES, SEVERITY_NOTE,
+    struct finding *finding = finding_add(findings, FINDING_MULTIPLE_RUNTIMES, HARM_NONE,
                                           "The runtimes of CUDA %s are loaded in one process.",
                                           text_join(majors, " and "));
     finding_because(finding, "Each library keeps to the one that it was built for:");

@@ -7,7 +7,7 @@
 #include "knowledge/components.h"
 #include "rules/library/failure.h"
 #include "rules/library/words.h"
-#include "rules/table.h"
+#include "rules/rule.h"
 
 static const struct {
     const char *state;
@@ -59,9 +59,9 @@ static void report_damage(const struct trace *trace, finding_list *findings,
     if (failure->impact == IMPACT_UNCLEAR && !is_surely_a_fault(trace, damaged))
         return;
     struct finding *finding =
-        finding_add(findings, FINDING_LIBRARY_DAMAGED, failure_severity(trace, failure), "%s %s.",
+        finding_add(findings, FINDING_LIBRARY_DAMAGED, HARM_REAL, "%s %s.",
                     words_file(trace, damaged->path), damages[damaged->damage].state);
-    finding_concerns(finding, damaged->path);
+    finding_concerns(finding, SUBJECT_FILE, damaged->path);
     if (damaged->machine)
         finding_because(finding, "%s is for %s.", damaged->path, damaged->machine);
     else if (damaged->damage == DAMAGE_TRUNCATED)
@@ -114,13 +114,13 @@ static void fix_misnomer(struct finding *finding, const struct misnomer *misnome
 }
 
 static struct finding *report_misnomer(const struct trace *trace, finding_list *findings,
-                                       const struct misnomer *misnomer, enum severity severity)
+                                       const struct misnomer *misnomer)
 {
     const struct file *file = misnomer->file;
     bool is_link = misnomer->opened && !text_equal(path_name(file->path), misnomer->name);
-    struct finding *finding = finding_add(findings, FINDING_LIBRARY_WRONG_SONAME, severity,
+    struct finding *finding = finding_add(findings, FINDING_LIBRARY_WRONG_SONAME, HARM_REAL,
                                           "%s is really %s.", misnomer->name, file->soname);
-    finding_concerns(finding, file->path);
+    finding_concerns(finding, SUBJECT_FILE, file->path);
     finding_because(finding, "%s asked for %s and got %s. Major versions are not compatible.",
                     words_file(trace, misnomer->requested_by), misnomer->name, file->path);
     finding->how = is_link ? text_format("%s is a link to it.", misnomer->opened)
@@ -130,7 +130,7 @@ static struct finding *report_misnomer(const struct trace *trace, finding_list *
 }
 
 static void report_misnamed_providers(const struct trace *trace, finding_list *findings,
-                                      enum fault fault)
+                                      enum load_fault fault)
 {
     failure_list failures = failures_with(trace, fault, IMPACT_DEGRADED);
     list_each (failure, &failures)
@@ -140,8 +140,8 @@ static void report_misnamed_providers(const struct trace *trace, finding_list *f
                                         list_first(&failure->diagnosis->replays)};
             if (!misnomer.file || !library_is_other_major(provider->name, misnomer.file->soname))
                 continue;
-            enum severity severity = failure_severity(trace, failure);
-            failure_attach(trace, report_misnomer(trace, findings, &misnomer, severity), failure);
+
+            failure_attach(trace, report_misnomer(trace, findings, &misnomer), failure);
         }
 }
 
@@ -155,7 +155,7 @@ static bool may_be_linked_on_purpose(const struct file *file)
 
 void rule_library_wrong_soname(const struct trace *trace, finding_list *findings)
 {
-    static const enum fault faults[] = {FAULT_SHADOWED, FAULT_TOO_OLD, FAULT_OTHER};
+    static const enum load_fault faults[] = {FAULT_SHADOWED, FAULT_TOO_OLD, FAULT_OTHER};
     array_each (fault, faults)
         report_misnamed_providers(trace, findings, *fault);
     struct map seen = {0};
@@ -167,7 +167,6 @@ void rule_library_wrong_soname(const struct trace *trace, finding_list *findings
             !library_is_other_major(load->name, misnomer.file->soname) ||
             !map_add(&seen, text_or(load->opened, load->name)))
             continue;
-        enum severity severity = severity_for_library(trace, misnomer.file);
-        finding_add_symptom(trace, report_misnomer(trace, findings, &misnomer, severity));
+        report_misnomer(trace, findings, &misnomer);
     }
 }

@@ -2,10 +2,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "blame/impact.h"
-#include "blame/outcome.h"
+#include "rules/library/failure.h"
 #include "rules/library/packages.h"
 #include "rules/library/words.h"
-#include "rules/table.h"
+#include "rules/rule.h"
 
 /* Between the library and the symbol, in dlsym's error. */
 #define LOOKUP_ERROR ": undefined symbol: "
@@ -20,21 +20,21 @@ static const struct file *file_opened_as(const struct trace *trace, const char *
     return NULL;
 }
 
-void rule_library_lookup_failed(const struct trace *trace, finding_list *findings)
+void report_failed_lookup(const struct trace *trace, finding_list *findings)
 {
-    const struct python_exception *exception = outcome_exception(trace);
-    if (!exception || !text_equal(exception->type, "AttributeError"))
+    const struct run_error *error = ending_error_with(trace, LOOKUP_ERROR);
+    if (!error || !text_equal(error->type, "AttributeError"))
         return;
-    const struct file *file = file_opened_as(trace, text_before(exception->message, LOOKUP_ERROR));
+    const struct file *file = file_opened_as(trace, text_before(error->message, LOOKUP_ERROR));
     if (!file || !file->component)
         return;
     bool is_driver = library_is_of_driver(file->path);
     struct finding *finding =
         finding_add(findings, is_driver ? FINDING_DRIVER_TOO_OLD : FINDING_LIBRARY_TOO_OLD,
-                    SEVERITY_ERROR, "%s lacks %s, which the program calls.",
-                    words_library(trace, file->path), text_after(exception->message, LOOKUP_ERROR));
-    finding->saw = outcome_exception_text(exception);
-    finding_concerns(finding, file->path);
+                    HARM_FATAL, "%s lacks %s, which the program calls.",
+                    words_library(trace, file->path), text_after(error->message, LOOKUP_ERROR));
+    finding->fault.error = error;
+    finding_concerns(finding, SUBJECT_FILE, file->path);
     finding_because(finding, "The copy that loaded is %s.", file->path);
     struct declared_need need = declared_need_above(trace, trace_package(trace, file->package));
     if (need.declarer && fix_declared_need(trace, finding, need))

@@ -8,7 +8,7 @@
 #include "rules/library/failure.h"
 #include "rules/library/packages.h"
 #include "rules/library/words.h"
-#include "rules/table.h"
+#include "rules/rule.h"
 
 /* The first GCC whose libstdc++ has each version, from its manual's "ABI Policy and Guidelines". */
 static const struct {
@@ -80,11 +80,10 @@ static void report_failure(const struct trace *trace, finding_list *findings,
         return;
     const char *minimum = release_in_name(failure, file);
     struct finding *finding =
-        finding_add(findings, FINDING_LIBRARY_TOO_OLD, failure_severity(trace, failure),
-                    "%s is too old for %s%s.", words_library(trace, file->path),
-                    words_file(trace, failure_needer(failure)),
+        finding_add(findings, FINDING_LIBRARY_TOO_OLD, HARM_REAL, "%s is too old for %s%s.",
+                    words_library(trace, file->path), words_file(trace, failure_needer(failure)),
                     minimum ? text_format(", which needs %s", minimum) : "");
-    finding_concerns(finding, file->path);
+    finding_concerns(finding, SUBJECT_FILE, file->path);
     failure_show_need(trace, finding, failure);
     finding_evidence(finding, "%s", how_it_was_found(trace, provider));
     if (provider->better_copy)
@@ -101,13 +100,11 @@ static void report_below_minimum(const struct trace *trace, finding_list *findin
     if (!need.declarer)
         return;
     struct finding *finding =
-        finding_add(findings, FINDING_LIBRARY_TOO_OLD, severity_for_library(trace, file),
-                    "%s is older than %s requires.", words_library(trace, file->path),
-                    words_package(need.declarer));
-    finding_concerns(finding, file->path);
+        finding_add(findings, FINDING_LIBRARY_TOO_OLD, HARM_REAL, "%s is older than %s requires.",
+                    words_library(trace, file->path), words_package(need.declarer));
+    finding_concerns(finding, SUBJECT_FILE, file->path);
     finding_because(finding, "%s", unmet_requirement(need));
     fix_declared_need(trace, finding, need);
-    finding_add_symptom(trace, finding);
 }
 
 /* The version of a package that merely bundles a library says nothing of that library. */
@@ -123,6 +120,7 @@ void rule_library_too_old(const struct trace *trace, finding_list *findings)
     failure_list failures = failures_with(trace, FAULT_TOO_OLD, IMPACT_DEGRADED);
     list_each (failure, &failures)
         report_failure(trace, findings, failure);
+    report_failed_lookup(trace, findings);
     struct map packages = {0};
     list_each (load, &trace->loads) {
         const struct file *file = load->failed ? NULL : trace_file(trace, load->path);
@@ -191,10 +189,10 @@ void rule_system_library_too_old(const struct trace *trace, finding_list *findin
         if (!provider)
             continue;
         struct finding *finding =
-            finding_add(findings, FINDING_SYSTEM_LIBRARY_TOO_OLD, failure_severity(trace, failure),
+            finding_add(findings, FINDING_SYSTEM_LIBRARY_TOO_OLD, HARM_REAL,
                         "The %s in %s is too old for %s.", provider->name,
                         path_parent(provider->path), words_file(trace, failure_needer(failure)));
-        finding_concerns(finding, provider->path);
+        finding_concerns(finding, SUBJECT_FILE, provider->path);
         failure_show_need(trace, finding, failure);
         finding_because(finding, "%s", how_it_was_found(trace, provider));
         if (provider->better_copy)

@@ -2,13 +2,12 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
 #include "formats/requirement.h"
 #include "knowledge/components.h"
 #include "rules/library/failure.h"
 #include "rules/library/words.h"
-#include "rules/table.h"
+#include "rules/rule.h"
 
 static package_list claimants_of(const struct trace *trace, const struct file *file)
 {
@@ -102,24 +101,22 @@ static void report_file(const struct trace *trace, finding_list *findings, const
     package_list claimants = claimants_of(trace, file);
     if (!claimants.count)
         return;
-    enum severity severity = loses_gpu_build(file, &claimants)
-                                 ? outcome_severity_without_gpu(trace, NULL)
-                                 : severity_for_library(trace, file);
+    enum harm harm = loses_gpu_build(file, &claimants) ? HARM_GRAVE : HARM_REAL;
     struct finding *finding;
     if (claimants.count > 1) {
-        finding = finding_add(findings, FINDING_LIBRARY_OVERWRITTEN, severity,
+        finding = finding_add(findings, FINDING_LIBRARY_OVERWRITTEN, harm,
                               "%s and %s overwrite each other.", words_package(claimants.items[0]),
                               words_package(claimants.items[1]));
         report_contest(trace, finding, file, &claimants);
     } else {
-        finding = finding_add(findings, FINDING_LIBRARY_OVERWRITTEN, severity,
+        finding = finding_add(findings, FINDING_LIBRARY_OVERWRITTEN, harm,
                               "%s is not the file that %s installed.",
                               words_file(trace, file->path), words_package(claimants.items[0]));
         report_alteration(trace, finding, file, claimants.items[0]);
     }
-    finding_concerns(finding, file->path);
-    finding_concerns(finding, claimants.items[0]->record);
-    finding_add_symptom(trace, finding);
+    finding_concerns(finding, SUBJECT_FILE, file->path);
+    finding->fault.denies_gpu = harm == HARM_GRAVE;
+    finding_concerns(finding, SUBJECT_PACKAGE, claimants.items[0]->record);
 }
 
 /* The CUDA and framework libraries that loaded, and whatever a failed load found wanting. */

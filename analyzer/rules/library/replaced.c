@@ -1,7 +1,7 @@
 /* A running process whose libraries are no longer the ones on disk. */
 #include "base/path.h"
 #include "base/text.h"
-#include "rules/table.h"
+#include "rules/rule.h"
 
 enum {
     NAMES_SHOWN = 3
@@ -28,7 +28,7 @@ static bool can_change_results(const struct file *file)
 void rule_library_replaced(const struct trace *trace, finding_list *findings)
 {
     /* The files of a process in another container merely look replaced. */
-    if (trace->run.kind != RUN_SNAPSHOT || trace->gaps.count)
+    if ((trace->run.kind != RUN_SNAPSHOT && !trace->run.running) || trace->gaps.count)
         return;
     file_list changed = {0};
     const struct file *leading = NULL;
@@ -42,8 +42,7 @@ void rule_library_replaced(const struct trace *trace, finding_list *findings)
     if (!leading)
         return;
     struct finding *finding = finding_add(
-        findings, FINDING_LIBRARY_REPLACED,
-        can_change_results(leading) ? SEVERITY_WARNING : SEVERITY_NOTE,
+        findings, FINDING_LIBRARY_REPLACED, can_change_results(leading) ? HARM_LATENT : HARM_NONE,
         "%s was %s after this process loaded it%s.", path_name(leading->path),
         what_happened(leading),
         changed.count > 1 ? text_format(", and %zu more changed too", changed.count - 1) : "");

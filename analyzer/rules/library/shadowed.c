@@ -9,7 +9,7 @@
 #include "rules/library/failure.h"
 #include "rules/library/families.h"
 #include "rules/library/words.h"
-#include "rules/table.h"
+#include "rules/rule.h"
 
 static const char *why_it_won(const struct trace *trace, enum found_by rule, const char *tag_owner,
                               const char *earlier_requester)
@@ -26,14 +26,14 @@ static const char *why_it_won(const struct trace *trace, enum found_by rule, con
 }
 
 static struct finding *add_finding(const struct trace *trace, finding_list *findings,
-                                   enum severity severity, const char *winner, const char *loser)
+                                   const char *winner, const char *loser)
 {
     const struct file *good = trace_file(trace, loser);
     const char *hidden = good && good->version ? good->version : NULL;
     struct finding *finding = finding_add(
-        findings, FINDING_LIBRARY_SHADOWED, severity, "%s in %s hides the %s that is needed.",
+        findings, FINDING_LIBRARY_SHADOWED, HARM_REAL, "%s in %s hides the %s that is needed.",
         words_library(trace, winner), path_parent(winner), text_or(hidden, "copy"));
-    finding_concerns(finding, winner);
+    finding_concerns(finding, SUBJECT_FILE, winner);
     if (good && good->package)
         finding->innocent = text_format("%s, which has the right copy", words_owner(trace, loser));
     return finding;
@@ -58,8 +58,7 @@ static void report_failure(const struct trace *trace, finding_list *findings,
         return;
     const char *winner = replay && replay->before ? replay->before : provider->path;
     const char *good = replay ? replay->path : provider->better_copy;
-    struct finding *finding =
-        add_finding(trace, findings, failure_severity(trace, failure), winner, good);
+    struct finding *finding = add_finding(trace, findings, winner, good);
     const struct missing_library *missing = list_first(&failure->diagnosis->missing_libraries);
     if (missing)
         finding_because(finding, "%s needs %s, which is not found.", missing->needed_by,
@@ -119,8 +118,7 @@ static void report_displacement(const struct trace *trace, finding_list *finding
     const struct file *own = trace_file(trace, load->own_copy->path);
     if (!winner || !own || !is_worse(trace, winner, own) || family_is_mixed(trace, load))
         return;
-    struct finding *finding =
-        add_finding(trace, findings, severity_for_library(trace, winner), winner->path, own->path);
+    struct finding *finding = add_finding(trace, findings, winner->path, own->path);
     finding_because(finding, "%s loaded %s in place of %s.", words_file(trace, load->requested_by),
                     winner->path, own->path);
     bool is_earlier = loss_of(winner, own->path) == LOST_TO_EARLIER ||
@@ -136,7 +134,6 @@ static void report_displacement(const struct trace *trace, finding_list *finding
                         path_name(load->name), own->path, path_parent(winner->path));
     else
         fix_shadow(finding, load->own_copy, own->path);
-    finding_add_symptom(trace, finding);
 }
 
 void rule_library_shadowed(const struct trace *trace, finding_list *findings)

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
 #include "knowledge/components.h"
 
@@ -96,19 +95,4 @@ int files_compare_versions(const struct file *left, const struct file *right)
     return parts ? version_compare(version_truncate(left->version, parts),
                                    version_truncate(right->version, parts))
                  : 0;
-}
-
-/* Native code leaves no exception to go by. Python without one has crashed, or chosen to exit. */
-enum severity severity_for_library(const struct trace *trace, const struct file *file)
-{
-    const char *clue = text_or(component_family(file->component), words_file(trace, file->path));
-    bool is_blamed =
-        outcome_exception_with(trace, clue) || (outcome_failed(trace) && !trace->pythons.count);
-    return is_blamed ? SEVERITY_ERROR : SEVERITY_WARNING;
-}
-
-void finding_add_symptom(const struct trace *trace, struct finding *finding)
-{
-    if (finding->severity == SEVERITY_ERROR)
-        finding->saw = text_or(finding->saw, outcome_symptom(trace));
 }

@@ -19,8 +19,3 @@ void fix_by_replay(struct finding *finding, const struct replay *replay);
 
 /* As version_compare, on the components that both have: 12.4 equals 12.4.127. 0 when unknown. */
 int files_compare_versions(const struct file *left, const struct file *right);
-
-/* For a fault in a library that did load: an error when the run's failure points at it. */
-enum severity severity_for_library(const struct trace *trace, const struct file *file);
-/* Adds what the user saw, when the finding is an error. */
-void finding_add_symptom(const struct trace *trace, struct finding *finding);

@@ -2,43 +2,23 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
 #include "fix/installer.h"
 #include "fix/releases.h"
 #include "fix/torch.h"
 #include "knowledge/components.h"
 #include "rules/library/words.h"
-#include "rules/packages/python_rules.h"
 #include "rules/packages/python_words.h"
-
-/* What each says when it is asked for a GPU that it was not built for. */
-static const struct {
-    const char *framework;
-    const char *message;
-} refusals[] = {
-    {"torch", "not compiled with CUDA"},
-    {"torch", "not linked with support for cuda"},
-    {"torch", "from the 'CUDA' backend"},
-    {"torch", "without ATen_cuda"},
-    {"torch", "has no attribute '_cuda_"},
-    {"torch", "torch.cuda.is_available() is False"},
-    {"torch", "doesn't have NCCL built in"},
-    {"torch", "No supported gpu backend found"},
-    {"onnxruntime", "CUDAExecutionProvider"},
-    {"jax", "Unknown backend: 'gpu'"},
-    {"jax", "Unknown backend cuda"},
-    {"jax", "backend 'cuda'"},
-    {"tensorflow", "device:GPU:"},
-};
+#include "rules/rule.h"
 
 /* How libraries on top of a framework say that they need one. */
 #define WANTS_GPU_MESSAGES "*[Rr]equire* *[Nn]eed* *[Nn]o?GPU* *[Nn]o?CUDA* *available* *not?found*"
 
 struct wish {
     bool is_known; /* there is some sign that a GPU was of interest */
-    enum severity severity;
-    const struct python_exception *exception;
+    enum harm harm;
+    bool is_denied;
+    const struct run_error *error;
     const struct intent *intent;
 };
 
@@ -69,58 +49,52 @@ static bool any_framework_has_cuda(const struct trace *trace)
 }
 
 /* The program's own check, such as `assert torch.cuda.is_available()`, has ended it. */
-static const struct python_exception *own_refusal(const struct trace *trace,
-                                                  const struct intent *intent)
+static const struct run_error *own_refusal(const struct trace *trace, const struct intent *intent)
 {
-    const struct python_exception *exception = outcome_exception(trace);
-    if (!exception || outcome_is_about_data(exception) ||
-        !text_equal(path_name(exception->file), path_name(text_or(intent->file, "<string>"))))
+    const struct run_error *error = ending_of(trace)->root;
+    if (!error || error_is_about_data(error) ||
+        !text_equal(path_name(error->file), path_name(text_or(intent->file, "<string>"))))
         return NULL;
     bool is_assertion =
-        text_starts_with(intent->phrase, "assert") && text_equal(exception->type, "AssertionError");
-    return is_assertion || outcome_exception_with(trace, "cuda") == exception ||
-                   outcome_exception_with(trace, "gpu") == exception
-               ? exception
-               : NULL;
+        text_starts_with(intent->phrase, "assert") && text_equal(error->type, "AssertionError");
+    return is_assertion || error_holds(error, "cuda") || error_holds(error, "gpu") ? error : NULL;
 }
 
 /* It asked whether there is a GPU, or some library says that it needs one, and then it failed.
  * Where other code looked for CUDA, the want may be that code's. */
 static bool failed_for_want_of_gpu(const struct trace *trace, enum intent_kind kind)
 {
-    if (!outcome_may_be_for_gpu(trace) || any_framework_has_cuda(trace))
+    if (!ending_of(trace)->may_be_for_gpu || any_framework_has_cuda(trace))
         return false;
     list_each (load, &trace->loads)
         if (library_component(load->name))
             return false;
-    const struct python_exception *exception = outcome_exception(trace);
-    if (!exception || text_is_empty(exception->message))
+    const struct run_error *error = ending_of(trace)->root;
+    if (!error || error->kind < ERROR_OWN)
         return kind != INTENT_MENTIONS_GPU;
-    return !outcome_is_about_data(exception) &&
-           text_matches_any(exception->message, WANTS_GPU_MESSAGES);
+    return !error_is_about_data(error) && text_matches_any(error->message, WANTS_GPU_MESSAGES);
 }
 
 static struct wish wish_for_gpu(const struct trace *trace, const char *framework)
 {
     struct wish wish = {.intent = strongest_intent(trace, framework)};
-    array_each (refusal, refusals)
-        if (!wish.exception && text_equal(refusal->framework, framework))
-            wish.exception = outcome_exception_with(trace, refusal->message);
-    bool has_gpu = outcome_has_gpu(trace) && !gpu_is_turned_off(trace, framework);
+    const struct ending *ending = ending_of(trace);
+    list_each (error, &ending->errors)
+        if (!wish.error && framework_kind_refuses(framework_kind_named(framework), error->message))
+            wish.error = error;
+    bool has_gpu = ending->has_gpu && !gpu_is_turned_off(trace, framework);
     enum intent_kind kind = wish.intent ? wish.intent->kind : INTENT_MENTIONS_GPU;
-    bool fell_back = has_gpu && kind != INTENT_MENTIONS_GPU;
-    if (!wish.exception && kind != INTENT_MENTIONS_GPU)
-        wish.exception = own_refusal(trace, wish.intent);
-    bool has_failed = !wish.exception && failed_for_want_of_gpu(trace, kind);
-    /* Another exception may have come before the program got as far as asking. */
-    bool was_cut_short = !wish.exception && outcome_exception(trace);
-    if (wish.exception || has_failed || (fell_back && !was_cut_short))
-        wish.severity = SEVERITY_ERROR;
-    else if (kind == INTENT_DEMANDS_GPU && !was_cut_short)
-        wish.severity = outcome_severity(trace, NULL);
+    if (!wish.error && kind != INTENT_MENTIONS_GPU)
+        wish.error = own_refusal(trace, wish.intent);
+    /* Another error may have come before the program got as far as asking. */
+    bool has_asked =
+        kind != INTENT_MENTIONS_GPU && !(ending->root && ending->root->kind >= ERROR_OWN);
+    wish.is_denied = (has_gpu && has_asked) || failed_for_want_of_gpu(trace, kind);
+    if (kind == INTENT_DEMANDS_GPU && has_asked)
+        wish.harm = HARM_REAL;
     else if (has_gpu && trace->run.kind == RUN_DOCTOR && !any_framework_has_cuda(trace))
-        wish.severity = SEVERITY_WARNING;
-    wish.is_known = wish.exception || has_failed || wish.intent ||
+        wish.harm = HARM_LATENT;
+    wish.is_known = wish.error || wish.is_denied || wish.intent ||
                     ((has_gpu || trace->run.kind == RUN_DOCTOR) && !any_framework_has_cuda(trace));
     return wish;
 }
@@ -187,7 +161,7 @@ static void add_fix(const struct trace *trace, struct finding *finding,
         if (overwritten) {
             finding->how = "onnxruntime and onnxruntime-gpu install into one folder, and the CPU "
                            "one came last.";
-            finding_concerns(finding, overwritten->record);
+            finding_concerns(finding, SUBJECT_PACKAGE, overwritten->record);
         }
         replace_wheel(trace, finding, framework, "onnxruntime onnxruntime-gpu", "onnxruntime-gpu");
     } else if (text_equal(framework->name, "jax")) {
@@ -205,14 +179,13 @@ static void report(const struct trace *trace, finding_list *findings,
     enum finding_id id = overwritten_gpu_wheel(trace, framework) ? FINDING_LIBRARY_OVERWRITTEN
                                                                  : FINDING_CPU_ONLY_FRAMEWORK;
     struct finding *finding =
-        finding_add(findings, id, wish.severity, "%s is a CPU build, so it cannot use a GPU.",
+        finding_add(findings, id, wish.harm, "%s is a CPU build, so it cannot use a GPU.",
                     framework_label(framework));
-    finding->saw = outcome_exception_text(wish.exception);
-    finding_add_symptom(trace, finding);
-    finding->circumstantial = !wish.exception && !outcome_has_gpu(trace);
+    finding->fault.error = wish.error;
+    finding->fault.denies_gpu = wish.is_denied;
     finding_because(finding, "The copy that was imported, %s, has no CUDA support.",
                     framework->directory);
-    if (wish.intent && !wish.exception)
+    if (wish.intent && !wish.error)
         finding_because(finding, "The program %s a GPU, going by %s (%s).",
                         wish.intent->kind == INTENT_MENTIONS_GPU ? "may want" : "asks for",
                         wish.intent->file
@@ -220,10 +193,11 @@ static void report(const struct trace *trace, finding_list *findings,
                             : "its code",
                         wish.intent->phrase);
     finding->innocent = "the driver and nvcc, which a CPU build never looks at";
-    finding_concerns(finding, framework->directory);
-    finding_concerns(finding, framework->package);
+    finding_concerns(finding, SUBJECT_FOLDER, framework->directory);
+    finding_concerns(finding, SUBJECT_PACKAGE, framework->package);
     add_fix(trace, finding, framework);
-    if (wish.severity != SEVERITY_NOTE && trace->gpu_host && !outcome_has_gpu(trace))
+    if (finding_severity(trace, finding) != SEVERITY_NOTE && trace->gpu_host &&
+        !ending_of(trace)->has_gpu)
         finding->advice = text_or(finding->advice, "Install a CUDA build, and run it where there "
                                                    "is an NVIDIA GPU: this machine shows none.");
 }
@@ -235,8 +209,10 @@ void rule_cpu_only_framework(const struct trace *trace, finding_list *findings)
             continue;
         struct wish wish = wish_for_gpu(trace, framework->name);
         /* Whoever installed the GPU wheel wanted it, and the CPU wheel has overwritten it. */
-        if (wish.severity == SEVERITY_NOTE && overwritten_gpu_wheel(trace, framework))
-            wish = (struct wish){true, SEVERITY_WARNING, NULL, wish.intent};
+        if (wish.harm == HARM_NONE && overwritten_gpu_wheel(trace, framework)) {
+            wish.is_known = true;
+            wish.harm = HARM_LATENT;
+        }
         if (wish.is_known)
             report(trace, findings, framework, wish);
     }

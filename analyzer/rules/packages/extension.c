@@ -5,17 +5,13 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "blame/impact.h"
-#include "blame/outcome.h"
 #include "formats/requirement.h"
 #include "rules/packages/python_words.h"
 #include "trace/torch.h"
 
 /* What torch and its extensions say, naming no package, when a compiled part is absent. */
-static const char *const absent_operator_messages[] = {
-    "Couldn't load custom C++ ops",
-    "_OpNamespace",
-    "name '_C' is not defined",
-};
+#define ABSENT_OPERATOR_MESSAGES \
+    "*custom?C++?ops* *_OpNamespace* *name?'_C'?is?not* *[Oo]perator?*::* *Could?not?import*"
 
 pairing_list pairings_of(const struct trace *trace)
 {
@@ -82,36 +78,24 @@ const char *pairing_loaded_library(const struct pairing *pairing)
     return NULL;
 }
 
-const struct python_exception *pairing_exception(const struct pairing *pairing)
+const struct run_error *pairing_error(const struct pairing *pairing)
 {
-    const struct extension *extension = pairing->extension;
-    const struct python_exception *exception =
-        outcome_exception_with(pairing->trace, extension->name);
-    if (exception && !outcome_is_about_data(exception))
-        return exception;
-    exception = outcome_exception(pairing->trace);
-    bool came_from_it = exception && path_is_inside(exception->file, extension->location);
-    return came_from_it && !outcome_is_unrelated(pairing->trace) ? exception : NULL;
+    list_each (error, &ending_of(pairing->trace)->errors)
+        if ((error_holds(error, pairing->extension->name) && !error_is_about_data(error)) ||
+            (error->kind == ERROR_TELLING &&
+             path_is_inside(error->file, pairing->extension->location)))
+            return error;
+    return NULL;
 }
 
-/* One that any absent operator could have caused. */
-static const struct python_exception *nameless_exception(const struct trace *trace)
+/* Any absent operator could have caused it. A name that a module lacks is a matter of Python. */
+static bool misses_some_operator(const struct trace *trace)
 {
-    array_each (message, absent_operator_messages)
-        if (outcome_exception_with(trace, *message))
-            return outcome_exception_with(trace, *message);
-    const struct python_exception *exception = outcome_exception(trace);
-    if (!exception)
-        return NULL;
-    const struct python_exception *about_operator = outcome_exception_with(trace, "operator ");
-    bool is_from_an_operator =
-        text_ends_with(exception->file, "/torch/_ops.py") ||
-        (about_operator && about_operator == outcome_exception_with(trace, "::"));
-    /* A name that a module lacks is a matter of Python code. */
-    bool is_from_an_import = (text_equal(exception->type, "ImportError") &&
-                              !text_matches(exception->message, "cannot import name '[!_]*")) ||
-                             text_contains(exception->message, "Could not import");
-    return is_from_an_operator || is_from_an_import ? exception : NULL;
+    const struct run_error *root = ending_of(trace)->root;
+    return root && (ending_error_matching(trace, ABSENT_OPERATOR_MESSAGES) ||
+                    text_ends_with(root->file, "/torch/_ops.py") ||
+                    (text_equal(root->type, "ImportError") &&
+                     !text_matches(root->message, "cannot import name '[!_]*")));
 }
 
 const char *torch_requirement_against(const struct package *package, const char *torch_version)
@@ -123,19 +107,12 @@ const char *torch_requirement_against(const struct package *package, const char 
 struct finding *pairing_add_finding(const struct pairing *pairing, finding_list *findings,
                                     enum finding_id id, const char *title)
 {
-    const struct trace *trace = pairing->trace;
-    const struct python_exception *exception = pairing_exception(pairing);
-    bool is_suspect =
-        nameless_exception(trace) || (outcome_failed(trace) && !outcome_exception(trace));
     struct finding *finding = finding_add(
-        findings, id, exception || is_suspect ? SEVERITY_ERROR : SEVERITY_WARNING, "%s", title);
-    finding->circumstantial = !exception;
-    if (finding->severity == SEVERITY_ERROR)
-        finding->saw = exception ? outcome_exception_text(exception) : outcome_symptom(trace);
-    finding_concerns(finding, pairing->extension->location);
-    finding_concerns(finding, pairing->extension->package);
+        findings, id, misses_some_operator(pairing->trace) ? HARM_GRAVE : HARM_REAL, "%s", title);
+    finding_concerns(finding, SUBJECT_FOLDER, pairing->extension->location);
+    finding_concerns(finding, SUBJECT_PACKAGE, pairing->extension->package);
     list_each (library, &pairing->extension->libraries)
-        finding_concerns(finding, library);
+        finding_concerns(finding, SUBJECT_FILE, library);
     finding_evidence(finding, "%s is at %s", pairing_label(pairing), pairing->extension->location);
     finding_evidence(finding, "%s, %s, is at %s", framework_label(pairing->torch),
                      framework_flavor(pairing->torch), pairing->torch->directory);

@@ -27,14 +27,13 @@ load_list pairing_failed_loads(const struct pairing *pairing);
 /* The first of its libraries that did load, or NULL. */
 const char *pairing_loaded_library(const struct pairing *pairing);
 
-/* An uncaught exception that came from the extension or speaks of it, or NULL. */
-const struct python_exception *pairing_exception(const struct pairing *pairing);
+/* An error that came from the extension or speaks of it, or NULL. */
+const struct run_error *pairing_error(const struct pairing *pairing);
 
 /* The declared requirement that rules out that version of torch, or NULL. */
 const char *torch_requirement_against(const struct package *package, const char *torch_version);
 
-/* Adds a finding about the extension. It is an error when an exception points at the extension,
- * or the run failed and no exception points elsewhere. */
+/* Adds a finding about the extension. */
 struct finding *pairing_add_finding(const struct pairing *pairing, finding_list *findings,
                                     enum finding_id id, const char *title);
 

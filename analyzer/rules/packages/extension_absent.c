@@ -1,12 +1,11 @@
 /* An extension whose compiled part, or the GPU half of it, is not there. */
 #include "base/path.h"
 #include "base/text.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
 #include "rules/packages/extension.h"
 #include "rules/packages/python_path.h"
-#include "rules/packages/python_rules.h"
 #include "rules/packages/python_words.h"
+#include "rules/rule.h"
 #include "trace/torch.h"
 
 #define COMPANIONS "torchvision torchaudio"
@@ -24,12 +23,12 @@ static const char *const no_gpu_messages[] = {
     "implementation for device cuda",
 };
 
-/* An exception about one of its operators or compiled modules, and not merely about the package. */
+/* An error about one of its operators or compiled modules, and not merely about the package. */
 static bool is_missed(const struct pairing *pairing)
 {
-    const struct python_exception *exception = pairing_exception(pairing);
+    const struct run_error *error = pairing_error(pairing);
     const char *name = pairing->extension->name;
-    const char *message = exception ? exception->message : NULL;
+    const char *message = error ? error->message : NULL;
     return text_contains(message, text_format("%s::", name)) ||
            text_contains(message, text_format("'_OpNamespace' '%s'", name)) ||
            text_contains(message, text_format("'%s._C", name)) ||
@@ -74,7 +73,7 @@ static void report_lost_file(const struct pairing *pairing, finding_list *findin
         text_format("%s has lost its compiled part, %s.", pairing_label(pairing), path_name(lost)));
     finding_because(finding, "%s is not on disk, so the loader was never asked for it.", lost);
     finding->how = "It was deleted, or an install or a copy stopped part way.";
-    finding_concerns(finding, lost);
+    finding_concerns(finding, SUBJECT_FILE, lost);
     fix_reinstall(pairing->trace, finding, pairing->package);
 }
 
@@ -92,11 +91,10 @@ static void report_other_python(const struct pairing *pairing, finding_list *fin
 
 static bool failed_to_import(const struct trace *trace, const char *library)
 {
-    const struct python_exception *exception = outcome_exception(trace);
+    const struct run_error *error = ending_of(trace)->root;
     const char *module = text_before(path_name(library), ".");
-    return exception && module &&
-           text_matches_any(exception->type, "ImportError ModuleNotFoundError") &&
-           text_matches(exception->message, text_format("*[.']%s'*", module));
+    return error && module && text_matches_any(error->type, "ImportError ModuleNotFoundError") &&
+           text_matches(error->message, text_format("*[.']%s'*", module));
 }
 
 static void check_compiled_part(const struct pairing *pairing, finding_list *findings)
@@ -108,7 +106,9 @@ static void check_compiled_part(const struct pairing *pairing, finding_list *fin
             return;
         }
     bool is_missed_now = is_missed(pairing);
-    if (extension->lost_files.count && (is_missed_now || !extension->has_binary)) {
+    if (extension->lost_files.count &&
+        (is_missed_now || ending_of(pairing->trace)->mystery >= MYSTERY_VAGUE ||
+         !extension->has_binary)) {
         report_lost_file(pairing, findings, extension->lost_files.items[0]);
         return;
     }
@@ -132,19 +132,19 @@ static void check_never_imported(const struct trace *trace, finding_list *findin
 {
     string_list names = text_words(COMPANIONS, " ");
     list_each (name, &names) {
-        const struct python_exception *exception =
-            outcome_exception_with(trace, text_format("Unknown builtin op: %s::", name));
-        if (!exception)
-            exception = outcome_exception_with(trace, text_format("'_OpNamespace' '%s'", name));
+        const struct run_error *error =
+            ending_error_with(trace, text_format("Unknown builtin op: %s::", name));
+        if (!error)
+            error = ending_error_with(trace, text_format("'_OpNamespace' '%s'", name));
         list_each (extension, &trace->extensions)
             if (text_equal(extension->name, name))
-                exception = NULL;
-        if (!exception)
+                error = NULL;
+        if (!error)
             continue;
         struct finding *finding =
-            finding_add(findings, FINDING_EXTENSION_NOT_LOADED, SEVERITY_ERROR,
+            finding_add(findings, FINDING_EXTENSION_NOT_LOADED, HARM_FATAL,
                         "The program used an operator of %s without importing it.", name);
-        finding->saw = outcome_exception_text(exception);
+        finding->fault.error = error;
         finding_because(finding, "torch learns of those operators only when %s is imported.", name);
         finding->advice = text_format("Add `import %s` before they are used.", name);
     }
@@ -176,18 +176,16 @@ static bool owns_namespace(const struct pairing *pairing, const char *namespace)
     return true;
 }
 
-static const struct python_exception *no_kernel_exception(const struct pairing *pairing)
+static const struct run_error *no_kernel_error(const struct pairing *pairing)
 {
-    const struct python_exception *exception =
-        outcome_exception_with(pairing->trace, "from the 'CUDA' backend");
-    const char *operator_name =
-        exception ? text_after(exception->message, "Could not run '") : NULL;
+    const struct run_error *error = ending_error_with(pairing->trace, "from the 'CUDA' backend");
+    const char *operator_name = error ? text_after(error->message, "Could not run '") : NULL;
     if (owns_namespace(pairing, text_before(operator_name, "::")))
-        return exception;
-    exception = pairing_exception(pairing);
+        return error;
+    error = pairing_error(pairing);
     array_each (message, no_gpu_messages)
-        if (exception && exception == outcome_exception_with(pairing->trace, *message))
-            return exception;
+        if (error && error_holds(error, *message))
+            return error;
     return NULL;
 }
 
@@ -199,23 +197,22 @@ void rule_extension_without_cuda(const struct trace *trace, finding_list *findin
         if (!pairing->torch->built_for_cuda || extension->has_gpu_code ||
             extension->lost_files.count || !pairing_loaded_library(pairing))
             continue;
-        const struct python_exception *exception = no_kernel_exception(pairing);
-        if (!exception && !text_matches_any(extension->name, NEED_GPU_KERNELS))
+        const struct run_error *error = no_kernel_error(pairing);
+        if (!error && !text_matches_any(extension->name, NEED_GPU_KERNELS))
             continue;
         struct finding *finding = pairing_add_finding(
             pairing, findings, FINDING_EXTENSION_WITHOUT_CUDA,
             text_format("%s is a CPU build, so its operators cannot take GPU tensors.",
                         pairing_label(pairing)));
-        finding->severity = exception ? SEVERITY_ERROR : SEVERITY_WARNING;
-        finding->circumstantial = false;
-        finding->saw = outcome_exception_text(exception);
+        finding->fault.harm = HARM_REAL;
+        finding->fault.error = error;
         finding_because(finding, "%s loads but holds no GPU code, while %s is %s.",
                         pairing_short_path(pairing, pairing_loaded_library(pairing)),
                         framework_label(pairing->torch), framework_flavor(pairing->torch));
         finding->how = pairing_history(pairing);
         finding->innocent = "torch, the driver and the GPU";
         /* Any optional part that failed to load comes anew with the other build. */
-        load_list failed = exception ? pairing_failed_loads(pairing) : (load_list){0};
+        load_list failed = error ? pairing_failed_loads(pairing) : (load_list){0};
         list_each (load, &failed)
             finding_cite_request(finding, trace, load);
         if (!fix_extension(pairing, finding))

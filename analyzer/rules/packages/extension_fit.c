@@ -3,14 +3,13 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "blame/impact.h"
-#include "blame/outcome.h"
 #include "fix/releases.h"
 #include "fix/torch.h"
 #include "formats/requirement.h"
 #include "knowledge/components.h"
 #include "rules/packages/extension.h"
-#include "rules/packages/python_rules.h"
 #include "rules/packages/python_words.h"
+#include "rules/rule.h"
 #include "trace/torch.h"
 
 #define NOT_ABOUT_CUDA "the driver, nvcc and the CUDA libraries"
@@ -60,12 +59,12 @@ static struct finding *add_flavor_mismatch(const struct pairing *pairing, findin
     finding->how = pairing_history(pairing);
     finding->innocent = "the driver, and whether a CUDA toolkit is installed";
     if (pairing->torch->cpu_only)
-        finding_concerns(finding, pairing->torch->directory);
+        finding_concerns(finding, SUBJECT_FOLDER, pairing->torch->directory);
     const struct build_tools *tools = pairing->trace->build_tools;
     if (tools && tools->compiled && version_part(tools->nvcc_run_version, 0) == clash.cuda_major)
-        finding_concerns(finding, tools->nvcc_run);
+        finding_concerns(finding, SUBJECT_FILE, tools->nvcc_run);
     /* On a machine with a GPU, it is torch that is the wrong one of the two. */
-    if (pairing->torch->cpu_only && outcome_has_gpu(pairing->trace) &&
+    if (pairing->torch->cpu_only && ending_of(pairing->trace)->has_gpu &&
         releases_companion(pairing->extension->name, pairing->torch->version))
         fix_replace_torch(pairing->trace, finding, pairing->torch);
     else
@@ -77,8 +76,8 @@ static void introduce_failure(const struct pairing *pairing, struct finding *fin
                               const char *library)
 {
     const char *name = pairing_short_path(pairing, library);
-    if (!finding->saw || outcome_exception_with(pairing->trace, path_name(library)) ||
-        outcome_exception_with(pairing->trace, "cannot open shared object"))
+    if (!ending_of(pairing->trace)->root || ending_error_with(pairing->trace, path_name(library)) ||
+        ending_error_with(pairing->trace, "cannot open shared object"))
         finding_because(finding, "%s does not load:", name);
     else
         finding_because(finding, "%s does not load, and the loader's error was hidden:", name);
@@ -180,25 +179,24 @@ static struct finding *explain_missing_part(const struct pairing *pairing, findi
     return NULL;
 }
 
-void rule_extension_failed(const struct trace *trace, finding_list *findings)
+static bool check_failed_loads(const struct pairing *pairing, finding_list *findings)
 {
-    pairing_list pairings = pairings_of(trace);
-    list_each (pairing, &pairings) {
-        load_list failed = pairing_failed_loads(pairing);
-        list_each (load, &failed) {
-            struct finding *finding = explain_flavor(pairing, findings, load);
-            if (!finding)
-                finding = explain_missing_part(pairing, findings, load);
-            if (!finding)
-                finding = explain_symbols(pairing, findings, load);
-            if (!finding)
-                continue;
-            finding_cite_request(finding, trace, load);
-            if (load->error || load->diagnosis->message)
-                finding_evidence(finding, "The loader said: %s",
-                                 text_or(load->error, load->diagnosis->message));
-        }
+    size_t before = findings->count;
+    load_list failed = pairing_failed_loads(pairing);
+    list_each (load, &failed) {
+        struct finding *finding = explain_flavor(pairing, findings, load);
+        if (!finding)
+            finding = explain_missing_part(pairing, findings, load);
+        if (!finding)
+            finding = explain_symbols(pairing, findings, load);
+        if (!finding)
+            continue;
+        finding_cite_request(finding, pairing->trace, load);
+        if (load->error || load->diagnosis->message)
+            finding_evidence(finding, "The loader said: %s",
+                             text_or(load->error, load->diagnosis->message));
     }
+    return findings->count > before;
 }
 
 static void check_loaded_flavor(const struct pairing *pairing, finding_list *findings)
@@ -206,7 +204,7 @@ static void check_loaded_flavor(const struct pairing *pairing, finding_list *fin
     list_each (library, &pairing->extension->libraries) {
         struct flavor_clash clash = find_flavor_clash(pairing, library);
         bool is_private = library_is_private_copy(clash.needed);
-        if (!clash.needed || (is_private && !outcome_exception_with(pairing->trace, "CUDA major")))
+        if (!clash.needed || (is_private && !ending_error_with(pairing->trace, "CUDA major")))
             continue;
         struct finding *finding = add_flavor_mismatch(pairing, findings, clash);
         finding_because(finding, "%s needs %s, which is not the CUDA that torch uses.",
@@ -221,7 +219,7 @@ static void check_declared_range(const struct pairing *pairing, finding_list *fi
     if (!requirement)
         return;
     struct finding *finding = add_torch_mismatch(pairing, findings);
-    finding->circumstantial = true;
+
     finding_because(finding,
                     "It requires %s. It loads, but torch's C++ interface changes between "
                     "releases, so its operators can fail or crash.",
@@ -237,15 +235,13 @@ static void check_usual_pair(const struct pairing *pairing, finding_list *findin
     bool declares_range = torch_requirement_against(package, "0") != NULL;
     if (!usual || !package_is_wheel(package) || package->editable || package->source_url ||
         declares_range || version_part(package->version, 1) < 0 ||
-        version_has_prefix(package->version, version_truncate(usual, 2)) ||
-        !pairing_exception(pairing))
+        version_has_prefix(package->version, version_truncate(usual, 2)) || !pairing_error(pairing))
         return;
     struct finding *finding =
         pairing_add_finding(pairing, findings, FINDING_EXTENSION_TORCH_MISMATCH,
                             text_format("%s is not the release that goes with your %s.",
                                         pairing_label(pairing), framework_label(pairing->torch)));
-    finding->severity = SEVERITY_WARNING;
-    finding->saw = NULL;
+    finding->fault.harm = HARM_LATENT;
     finding_because(finding, "That is %s. This one loads, so it may be harmless.", usual);
     fix_extension(pairing, finding);
 }
@@ -254,8 +250,7 @@ void rule_extension_misfit(const struct trace *trace, finding_list *findings)
 {
     pairing_list pairings = pairings_of(trace);
     list_each (pairing, &pairings) {
-        if (!pairing_loaded_library(pairing) ||
-            findings_about(findings, pairing->extension->location))
+        if (check_failed_loads(pairing, findings) || !pairing_loaded_library(pairing))
             continue;
         check_loaded_flavor(pairing, findings);
         check_declared_range(pairing, findings);

@@ -2,12 +2,11 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
 #include "fix/torch.h"
 #include "rules/library/words.h"
-#include "rules/packages/python_rules.h"
 #include "rules/packages/python_words.h"
+#include "rules/rule.h"
 #include "trace/torch.h"
 
 /* conda and distributions split one build of torch into a Python package and a library. */
@@ -95,10 +94,9 @@ static void report(const struct trace *trace, finding_list *findings, const stru
                    const struct framework *torch)
 {
     const struct package *owner = trace_owner(trace, foreign->path);
-    struct finding *finding =
-        finding_add(findings, FINDING_FOREIGN_LIBTORCH, SEVERITY_WARNING,
-                    "%s got its %s from another torch, in %s.", framework_label(torch),
-                    path_name(foreign->path), path_parent(foreign->path));
+    struct finding *finding = finding_add(
+        findings, FINDING_FOREIGN_LIBTORCH, HARM_GRAVE, "%s got its %s from another torch, in %s.",
+        framework_label(torch), path_name(foreign->path), path_parent(foreign->path));
     finding_because(finding, "%s loaded, and belongs to %s.", foreign->path,
                     owner ? text_format("%s's %s %s", package_installer_name(owner), owner->name,
                                         text_or(owner->version, ""))
@@ -112,13 +110,10 @@ static void report(const struct trace *trace, finding_list *findings, const stru
     if (symbol)
         finding_because(finding, "The two halves do not fit: %s is missing.",
                         text_or(symbol->demangled, symbol->name));
-    finding->severity = outcome_severity(trace, NULL);
-    finding->circumstantial = !failed;
-    if (finding->severity == SEVERITY_ERROR)
-        finding->saw = outcome_symptom(trace);
+
     finding->innocent = "the driver and the CUDA libraries";
-    finding_concerns(finding, foreign->path);
-    finding_concerns(finding, text_format("the libraries of %s", torch->directory));
+    finding_concerns(finding, SUBJECT_FILE, foreign->path);
+    finding_concerns(finding, SUBJECT_TOPIC, text_format("the libraries of %s", torch->directory));
     add_fix(trace, finding, foreign, find_cure(foreign, failed), torch);
 }
 

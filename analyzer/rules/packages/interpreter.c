@@ -2,10 +2,9 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "blame/outcome.h"
 #include "fix/fix.h"
-#include "rules/packages/python_rules.h"
 #include "rules/packages/python_words.h"
+#include "rules/rule.h"
 #include "trace/torch.h"
 
 /* A venv is activated on top of a conda environment, and so counts first. */
@@ -65,20 +64,17 @@ static void check_framework(const struct trace *trace, finding_list *findings,
 {
     const struct environment *used = trace_environment(trace, python->environment);
     const struct framework *got = trace_imported(trace, python->process, wanted->name);
-    const struct python_exception *exception = python->exception;
+    const struct run_error *error =
+        ending_error_with(trace, text_format("No module named '%s'", wanted->name));
     struct finding *finding;
-    if (exception &&
-        text_equal(exception->message, text_format("No module named '%s'", wanted->name))) {
-        finding = finding_add(findings, FINDING_WRONG_INTERPRETER, SEVERITY_ERROR, "%s",
+    if (error && error->process == python->process) {
+        finding = finding_add(findings, FINDING_WRONG_INTERPRETER, HARM_FATAL, "%s",
                               title_for(used, active));
-        finding->saw = outcome_exception_text(exception);
+        finding->fault.error = error;
     } else if (got && got->cpu_only && wanted->built_for_cuda) {
-        const struct finding *effect = findings_about(findings, got->directory);
-        struct finding dormant = {.severity = SEVERITY_NOTE};
-        finding = finding_add_cause(findings, effect ? effect : &dormant, FINDING_WRONG_INTERPRETER,
-                                    title_for(used, active));
-        if (trace->run.kind == RUN_SNAPSHOT && finding->severity == SEVERITY_NOTE)
-            finding->severity = SEVERITY_WARNING;
+        finding = finding_add_cause(findings, FINDING_WRONG_INTERPRETER, title_for(used, active));
+        finding->fault.harm = trace->run.kind == RUN_SNAPSHOT ? HARM_LATENT : HARM_UNTIDY;
+        finding_concerns(finding, SUBJECT_FOLDER, got->directory);
     } else {
         return;
     }
@@ -94,7 +90,7 @@ void rule_wrong_interpreter(const struct trace *trace, finding_list *findings)
 {
     const struct environment *active = active_environment(trace);
     /* A program in the right environment may well run a tool that has its own. */
-    if (!active || (active->used && !outcome_failed(trace) && trace->run.kind != RUN_SNAPSHOT))
+    if (!active || (active->used && !ending_of(trace)->failed && trace->run.kind != RUN_SNAPSHOT))
         return;
     list_each (python, &trace->pythons) {
         const struct environment *used = trace_environment(trace, python->environment);
@@ -106,7 +102,7 @@ void rule_wrong_interpreter(const struct trace *trace, finding_list *findings)
         /* Whoever looks into a running process has not just typed its command line. */
         if (trace->run.kind == RUN_SNAPSHOT)
             explain(trace,
-                    finding_add(findings, FINDING_WRONG_INTERPRETER, SEVERITY_NOTE, "%s",
+                    finding_add(findings, FINDING_WRONG_INTERPRETER, HARM_NONE, "%s",
                                 title_for(used, active)),
                     python, active);
     }

@@ -2,7 +2,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
-#include "blame/outcome.h"
+#include "blame/ending.h"
 #include "output/json_values.h"
 #include "views/compare/job.h"
 #include "views/findings.h"
@@ -102,7 +102,7 @@ static void check_findings(struct gate *gate, const struct trace *trace)
         add_sighting(gate, gate->severity, trace, text,
                      !is_ignored && finding->severity >= gate->terms->fail_on);
     }
-    if (outcome_failed(trace) && !has_error)
+    if (ending_of(trace)->failed && !has_error)
         add_sighting(gate, gate->severity, trace,
                      text_format("no error, though the program failed (%s)",
                                  text_or(wording_exit(&trace->run), "an exception")),

@@ -1,7 +1,7 @@
 #include "views/compare/diff.h"
 
 #include "base/text.h"
-#include "blame/outcome.h"
+#include "blame/ending.h"
 #include "output/json_values.h"
 #include "views/compare/differences.h"
 #include "views/findings.h"
@@ -85,7 +85,7 @@ static void add_runs(struct diff *diff)
     section->priority = PRIORITY_ALWAYS;
     array_each (side, diff->sides) {
         const struct trace *trace = side->trace;
-        const char *ending = text_or(outcome_symptom(trace), wording_exit(&trace->run));
+        const char *ending = text_or(ending_symptom(trace), wording_exit(&trace->run));
         section_add_row(section, side->name, "%s (%s)", trace->source,
                         text_or(ending, "its end was not seen"));
         if (trace->gaps.count)

@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "blame/outcome.h"
+#include "blame/ending.h"
 #include "views/compare/rank_slices.h"
 #include "words/phrases.h"
 
@@ -33,7 +33,7 @@ static enum trouble trouble_of(const struct trace *trace, const finding_list *fi
     enum severity worst = findings->count ? findings->items[0]->severity : SEVERITY_NOTE;
     if (worst == SEVERITY_ERROR)
         return TROUBLE_ERROR;
-    if (outcome_failed(trace))
+    if (ending_of(trace)->failed)
         return TROUBLE_FAILED;
     return worst == SEVERITY_WARNING ? TROUBLE_WARNING : TROUBLE_NONE;
 }

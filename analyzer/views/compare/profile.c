@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "blame/outcome.h"
+#include "blame/ending.h"
 #include "knowledge/components.h"
 #include "views/compare/portable.h"
 #include "views/libraries.h"
@@ -213,8 +213,8 @@ static void add_gpu_side(struct profile *profile, const struct trace *trace)
 
 static void add_ending(struct profile *profile, const struct trace *trace)
 {
-    const struct python_exception *exception = outcome_exception(trace);
-    profile->signs_of_failure = outcome_failed(trace) + (exception != NULL);
+    const struct python_exception *exception = ending_of(trace)->exception;
+    profile->signs_of_failure = ending_of(trace)->failed + (exception != NULL);
     if (trace->run.kind == RUN_SNAPSHOT)
         return;
     const char *exit = text_or(wording_exit(&trace->run), "an end that was not seen");
@@ -222,7 +222,7 @@ static void add_ending(struct profile *profile, const struct trace *trace)
                             .kind = ASPECT_ENDING,
                             .subject = "ending",
                             .exact = text_format("%s %s", exit, exception ? exception->type : ""),
-                            .shown = text_or(outcome_exception_text(exception), exit),
+                            .shown = text_or(exception_text(exception), exit),
                             .detail = exception ? exit : NULL,
                         });
 }
@@ -260,7 +260,7 @@ static void add_settings(struct profile *profile, const struct trace *trace)
 static void add_finding(struct profile *profile, const struct trace *trace,
                         const struct finding *finding)
 {
-    const struct load *cited = list_first(&finding->cited_loads);
+    const struct load *cited = list_first(&finding->fault.loads);
     const char *request = cited && cited->name ? library_key(trace, cited->name) : "";
     add_aspect(profile, (struct aspect){.kind = ASPECT_FINDING,
                                         .key = text_format("%s %s", finding->id, request),

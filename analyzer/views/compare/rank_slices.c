@@ -41,6 +41,7 @@ static struct trace *slice_of(struct slicer *slicer, int process_id)
         slice = NEW(struct trace);
         *slice = *slicer->whole;
         slice->run.rank = process->rank;
+        slice->ending = NULL;
         slice->loads = (load_list){0};
         slice->pythons = (python_list){0};
         slice->gpu_modules = (gpu_module_list){0};
@@ -111,7 +112,7 @@ rank_slice_list rank_slices_of(const struct trace *trace)
 
 static bool has_same_failure(const struct trace *slice, const struct finding *finding)
 {
-    const struct load *cited = list_first(&finding->cited_loads);
+    const struct load *cited = list_first(&finding->fault.loads);
     list_each (load, &slice->loads)
         if (cited && load->failed && text_equal(load->name, cited->name) &&
             text_equal(load->error, cited->error))

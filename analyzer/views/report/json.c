@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "blame/outcome.h"
+#include "blame/ending.h"
 #include "output/json_values.h"
 #include "output/redact.h"
 #include "views/json_model.h"
@@ -91,7 +91,7 @@ static void add_run(struct json_report *report, const struct trace *trace,
     bool is_first = json_array_size(json_object_get(root, "command")) == 0;
     json_t *exit = JSON_OBJECT({"code", json_optional(run->exit_code)},
                                {"signal", json_optional(run->exit_signal)});
-    bool first_failure = outcome_failed(trace) && !report->has_failure;
+    bool first_failure = ending_of(trace)->failed && !report->has_failure;
     if (is_first || first_failure ||
         (ended_badly(exit) && !ended_badly(json_object_get(root, "exit")))) {
         string_list command = redaction_command(output->redaction, &run->command);
@@ -101,7 +101,7 @@ static void add_run(struct json_report *report, const struct trace *trace,
     json_decref(exit);
     report->has_failure |= first_failure;
 
-    const struct python_exception *exception = outcome_exception(trace);
+    const struct python_exception *exception = ending_of(trace)->exception;
     if (exception && json_is_null(json_object_get(root, "exception")))
         json_object_set_new(root, "exception",
                             JSON_OBJECT({"type", json_text(exception->type)},

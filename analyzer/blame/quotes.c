@@ -1,4 +1,4 @@
-#include "rules/library/exception.h"
+#include "blame/quotes.h"
 
 #include <string.h>
 
@@ -7,7 +7,7 @@
 #include "blame/impact.h"
 #include "knowledge/components.h"
 
-/* An exception with none of these does not say that a package failed to load its native part. */
+/* An error with none of these does not say that a package failed to load its native part. */
 static const char words_of_loading[] = "ImportError* *operator*exist* *[Ee]xtension* *C++* "
                                        "*[!a-z]load[!_]* *_OpNamespace* *[.']_C* *librar*";
 
@@ -36,17 +36,16 @@ static bool quotes_name(const char *message, const char *name)
     return false;
 }
 
-static bool is_quoted(const struct python_exception *exception, const struct load *load)
+static bool is_quoted(const struct run_error *error, const struct load *load)
 {
-    if (load->error && text_contains(exception->message, load->error))
+    if (load->error && text_contains(error->message, load->error))
         return true;
     const struct missing_symbol *symbol = list_first(&load->diagnosis->missing_symbols);
-    if (symbol && text_contains(exception->message, text_format("symbol: %s", symbol->name)))
+    if (symbol && text_contains(error->message, text_format("symbol: %s", symbol->name)))
         return true;
     string_list names = names_involved(load);
     list_each (name, &names)
-        if (!load->recovered && text_starts_with(name, "lib") &&
-            quotes_name(exception->message, name))
+        if (!load->recovered && text_starts_with(name, "lib") && quotes_name(error->message, name))
             return true;
     return false;
 }
@@ -83,10 +82,10 @@ static bool names_its_package(const struct process *process, const char *text,
 }
 
 /* A framework often words a failed load its own way: "the cuSPARSE library was not found". */
-static bool is_alluded_to(const struct process *process, const struct python_exception *exception,
+static bool is_alluded_to(const struct process *process, const struct run_error *error,
                           const struct load *load)
 {
-    const char *text = text_format("%s: %s", exception->type, text_or(exception->message, ""));
+    const char *text = text_format("%s: %s", error->type, error->message);
     const char *first_sentence = text_or(text_before(text, ". "), text);
     const struct load_diagnosis *diagnosis = load->diagnosis;
     bool speaks_of_loading = text_matches_any(first_sentence, words_of_loading);
@@ -104,32 +103,34 @@ static bool is_alluded_to(const struct process *process, const struct python_exc
     return false;
 }
 
-static bool speaks_of(const struct process *process, const struct python_exception *exception,
-                      const struct load *load)
+/* A package hid the loader's error, and then failed to import. */
+static bool broke_its_import(const struct process *process, const struct run_error *error,
+                             const struct load *load)
 {
-    return is_quoted(exception, load) ||
-           (!load->recovered && !load_is_optional(load) && is_alluded_to(process, exception, load));
+    return process && load_is_of_package(load) && !text_equal(error->type, "ModuleNotFoundError") &&
+           text_equal(import_name_of(error_import(error)), import_name_of(load->path)) &&
+           load_is_first_of_package(process, load);
 }
 
-const struct python_exception *load_exception(const struct trace *trace, const struct load *load)
+static bool speaks_of(const struct process *process, const struct run_error *error,
+                      const struct load *load)
+{
+    return is_quoted(error, load) ||
+           (!load->recovered && !library_is_tried_only(load->name) &&
+            (is_alluded_to(process, error, load) || broke_its_import(process, error, load)));
+}
+
+const struct run_error *error_of_load(const struct trace *trace, const struct load *load)
 {
     const struct process *process = trace_process(trace, load->process);
-    list_each (python, &trace->pythons) {
-        const struct python_exception *exception = python->exception;
-        if (!exception || exception->time_ns < load->time_ns)
-            continue;
+    list_each (error, &ending_of(trace)->errors) {
         /* A parent may report its worker's failure, and a forked worker its parent's. */
-        const struct process *other = trace_process(trace, python->process);
-        if (process && other && other != process && other->id != process->parent &&
-            other->parent != process->id)
-            continue;
-        if (speaks_of(process, exception, load))
-            return exception;
-        list_each (cause, &exception->causes) {
-            struct python_exception inner = {.type = cause->type, .message = cause->message};
-            if (speaks_of(process, &inner, load))
-                return exception;
-        }
+        const struct process *other = trace_process(trace, error->process);
+        bool is_stranger = process && other && other != process && other->id != process->parent &&
+                           other->parent != process->id;
+        if (!is_stranger && error->chain->time_ns >= load->time_ns &&
+            speaks_of(process, error, load))
+            return error;
     }
     return NULL;
 }

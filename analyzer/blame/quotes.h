@@ -1,10 +1,10 @@
-/* Ties a failed load to the Python exception that came of it. */
+/* Ties a failed load to the error that came of it. */
 #pragma once
 
-#include "trace/trace.h"
+#include "blame/ending.h"
 
-/* The uncaught exception that quotes this failure or alludes to it; NULL when none does. */
-const struct python_exception *load_exception(const struct trace *trace, const struct load *load);
+/* The error that quotes this failure or alludes to it; NULL when none does. */
+const struct run_error *error_of_load(const struct trace *trace, const struct load *load);
 
 /* Its file is in site-packages. */
 bool load_is_of_package(const struct load *load);

@@ -1,0 +1,188 @@
+#include "blame/ending.h"
+
+#include <signal.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "base/text.h"
+#include "knowledge/frameworks.h"
+
+enum {
+    /* A shell reports a child's signal as this plus its number. */
+    SHELL_SIGNAL_BASE = 128,
+    USAGE_STATUS = 2,
+};
+
+static int signal_of(const struct run *run)
+{
+    if (run->exit_signal.known)
+        return (int)run->exit_signal.value;
+    int64_t number = run->exit_code.known ? run->exit_code.value - SHELL_SIGNAL_BASE : 0;
+    return number > 0 && number <= SIGSYS ? (int)number : 0;
+}
+
+static bool has_failed(const struct run *run, bool has_uncaught)
+{
+    if (!run->exit_code.known && !run->exit_signal.known)
+        return has_uncaught;
+    int number = signal_of(run);
+    if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGPIPE)
+        return false;
+    return number || run->exit_code.value != 0;
+}
+
+static int by_time(const void *left_item, const void *right_item)
+{
+    const struct run_error *left = left_item, *right = right_item;
+    return (left->chain->time_ns > right->chain->time_ns) -
+           (left->chain->time_ns < right->chain->time_ns);
+}
+
+static const struct run_error *most_telling(const run_error_list *errors)
+{
+    const struct run_error *best = NULL;
+    list_each (error, errors) {
+        /* In a notebook, earlier cells are past. */
+        bool is_later_cell =
+            best && error->chain != best->chain && error->chain->shown_by == SHOWN_BY_NOTEBOOK;
+        if (!best || error->kind > best->kind || is_later_cell)
+            best = error;
+    }
+    return best;
+}
+
+/* A package may log that one of its probes failed, and carry on as it was meant to. Tests that
+ * pass have expected their errors. */
+static bool is_handled(const struct trace *trace, const struct python *python,
+                       const struct python_exception *shown)
+{
+    list_each (module, &python->modules)
+        if (text_equal(module->name, "_pytest") && optional_is(trace->run.exit_code, 0))
+            return true;
+    if (shown->shown_by != SHOWN_BY_LOG && shown->shown_by != SHOWN_BY_PROGRAM)
+        return shown->shown_by == SHOWN_BY_TEST && optional_is(trace->run.exit_code, 0);
+    list_each (frame, &shown->frames)
+        if (!source_is_installed(frame->file))
+            return false;
+    return true;
+}
+
+/* The command's own error comes first, since a child that failed earlier may have been a probe.
+ * Where it only passes a failure on, the cause is looked for in every process. */
+static void gather_errors(const struct trace *trace, struct ending *ending)
+{
+    run_error_list commands = {0};
+    list_each (python, &trace->pythons) {
+        const struct process *process = trace_process(trace, python->process);
+        errors_add_chain(&ending->errors, python->process, python->exception);
+        if (process && process->pid == trace->run.pid)
+            errors_add_chain(&commands, python->process, python->exception);
+    }
+    ending->failed = has_failed(&trace->run, ending->errors.count > 0);
+    ending->signal = ending->failed ? signal_of(&trace->run) : 0;
+    list_sort(&ending->errors, by_time);
+    const struct run_error *root = most_telling(&commands), *first = list_first(&ending->errors);
+    const struct run_error *uncaught = most_telling(&ending->errors);
+    bool is_open = !root || root->kind < ERROR_OWN;
+    ending->exception = root && !is_open ? root->chain : first ? first->chain : NULL;
+
+    bool is_unaccounted = ending->failed && is_open && !ending->signal;
+    list_each (python, &trace->pythons)
+        list_each (shown, &python->shown)
+            if (is_unaccounted || !is_handled(trace, python, shown))
+                errors_add_chain(&ending->errors, python->process, shown);
+    list_sort(&ending->errors, by_time);
+    const struct run_error *deeper = ending->signal ? uncaught : most_telling(&ending->errors);
+    ending->root = is_open && (!root || deeper->kind > root->kind) ? deeper : root;
+}
+
+static enum mystery mystery_of(const struct trace *trace, const struct ending *ending)
+{
+    const struct run_error *root = ending->root;
+    if (!ending->failed || ending->signal == SIGKILL || (root && root->kind == ERROR_OWN))
+        return MYSTERY_NONE;
+    if (root)
+        return root->kind == ERROR_TELLING ? MYSTERY_TELLING : MYSTERY_VAGUE;
+    bool is_usage = trace->pythons.count && optional_is(trace->run.exit_code, USAGE_STATUS);
+    return is_usage ? MYSTERY_TELLING : MYSTERY_SILENT;
+}
+
+static bool has_intent(const struct trace *trace, enum intent_kind kind)
+{
+    list_each (intent, &trace->intents)
+        if (intent->kind == kind)
+            return true;
+    return false;
+}
+
+/* Code on top of most frameworks asks whether there is a GPU, and does without. */
+static bool imported_only_gpu_frameworks(const struct trace *trace)
+{
+    bool has_any = false;
+    list_each (framework, &trace->frameworks) {
+        const struct framework_kind *kind = framework_kind_named(framework->name);
+        if (framework->imported && !(kind && kind->needs_gpu))
+            return false;
+        has_any |= framework->imported;
+    }
+    return has_any;
+}
+
+/* A script that checks for a GPU ends in an assertion, an error of its own, or status 1. */
+static bool may_be_for_gpu(const struct trace *trace, const struct ending *ending)
+{
+    const struct run_error *root = ending->root;
+    bool demands = has_intent(trace, INTENT_DEMANDS_GPU);
+    bool accepts_cpu = !demands && has_intent(trace, INTENT_ACCEPTS_CPU);
+    if (!ending->failed)
+        return false;
+    if (!root)
+        return !trace->pythons.count || (optional_is(trace->run.exit_code, 1) && !accepts_cpu);
+    if (text_matches_any(root->type, "*ImportError ModuleNotFoundError OSError"))
+        return false;
+    if (text_equal(root->type, "AssertionError") && !*root->message)
+        return !accepts_cpu;
+    if (root->kind < ERROR_OWN)
+        return demands || (!accepts_cpu && imported_only_gpu_frameworks(trace));
+    return text_matches_any(root->message, "*CUDA* *cuda* *GPU* *gpu*") &&
+           !text_matches_any(root->message, "*.so* *operator* *compile* *CUDA_HOME* *nvcc*");
+}
+
+const struct ending *ending_of(const struct trace *trace)
+{
+    if (trace->ending)
+        return trace->ending;
+
+    struct ending *ending = NEW(struct ending);
+    ending->has_gpu = trace->gpus.count > 0 || gpu_host_has_gpu(trace->gpu_host);
+    gather_errors(trace, ending);
+    ending->mystery = mystery_of(trace, ending);
+    ending->may_be_for_gpu = may_be_for_gpu(trace, ending);
+    ((struct trace *)trace)->ending = ending;
+
+    return ending;
+}
+
+const struct run_error *ending_error_with(const struct trace *trace, const char *clue)
+{
+    list_each (error, &ending_of(trace)->errors)
+        if (error_holds(error, clue))
+            return error;
+    return NULL;
+}
+
+const struct run_error *ending_error_matching(const struct trace *trace, const char *patterns)
+{
+    list_each (error, &ending_of(trace)->errors)
+        if (patterns && text_matches_any(error->message, patterns))
+            return error;
+    return NULL;
+}
+
+const char *ending_symptom(const struct trace *trace)
+{
+    const struct ending *ending = ending_of(trace);
+    if (ending->root)
+        return error_text(ending->root);
+    return ending->signal ? strsignal(ending->signal) : NULL;
+}

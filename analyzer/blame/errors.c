@@ -1,0 +1,193 @@
+#include "blame/errors.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "base/text.h"
+
+enum {
+    SHORT_SENTENCE = 40,
+    LONG_MESSAGE = 160,
+};
+
+/* Words are patterns, in any case, with a bar between each two. None of them convicts: they only
+ * tell whether a fault that was found in other ways may be what the run failed of. */
+#define LIBRARY_FILE_WORDS ".so[!a-z]|nvcc|ptxas"
+#define LIBRARY_WORDS                                                                         \
+    LIBRARY_FILE_WORDS                                                                        \
+    "|cuda|cudnn|cublas|cufft|curand|cusparse|cusolver|nccl|nvrtc|nvjitlink|nvidia|nvml|ptx|" \
+    "gpu|triton|tensorrt|ExecutionProvider|kernel|driver|backend|DNN|BLAS|ImportError|"       \
+    "ModuleNotFound|Could not import|dlopen|symbol|librar|extension|operator *::|builtin op|" \
+    "_OpNamespace|C++ ops|[.']_C[!a-z]|torchvision|torchaudio"
+/* Here those words have another sense. */
+#define EVERYDAY_PHRASES "Kernel size|kernel size|kernel_size|file extension"
+/* Frameworks raise a plain RuntimeError for a mistake in the model. */
+#define MODEL_WORDS                                                                             \
+    "tensor[ s]|shape|[ .]size|dimension|dtype|scalar type|expected |argument|state_dict|grad|" \
+    "out of range|out of bounds|out of memory|already in use|[ :]nan[ .]|[ .]empty"
+#define FAILURE_WORDS                                                    \
+    ":*fail|:*error|could not|couldn't|unable to|died|abort|crash|went " \
+    "wrong|exited|killed|terminat"
+
+#define CHILD_TYPES \
+    "*ChildFailedError *ProcessExitedException *BrokenProcessPool *CalledProcessError"
+#define DATA_TYPES "KeyError IndexError FileNotFoundError IsADirectoryError PermissionError"
+#define LOGIC_TYPES                                                                           \
+    "ValueError TypeError AttributeError NameError UnboundLocalError ZeroDivisionError "      \
+    "OverflowError RecursionError StopIteration SyntaxError IndentationError AssertionError " \
+    "MemoryError Unicode*Error *JSONDecodeError"
+
+#define TRACEBACK_HEADING "Traceback (most recent call last):"
+#define TRACEBACK_FILE "  File \""
+
+bool source_is_installed(const char *path)
+{
+    return text_matches_any(path, "*-packages/* */lib*/python3*/* <frozen*");
+}
+
+const char *error_import(const struct run_error *error)
+{
+    const char *file = NULL, *caller = NULL;
+    list_each (frame, &error->frames) {
+        bool is_main = !caller || text_contains(caller, "runpy");
+        if (text_equal(frame->function, "<module>") && text_contains(frame->file, "-packages/") &&
+            !is_main)
+            file = frame->file;
+        caller = frame->file;
+    }
+    return file;
+}
+
+string_list error_files(const struct run_error *error)
+{
+    string_list files = {0};
+    list_each (frame, &error->frames)
+        if (frame->file)
+            list_push(&files, frame->file);
+    if (error->file)
+        list_push(&files, error->file);
+    return files;
+}
+
+bool error_holds(const struct run_error *error, const char *clue)
+{
+    return clue && (strcasestr(error->type, clue) || strcasestr(error->message, clue));
+}
+
+bool error_is_about_data(const struct run_error *error)
+{
+    return text_matches_any(error->type, DATA_TYPES);
+}
+
+static bool has_word(const struct run_error *error, const char *patterns)
+{
+    const char *text = text_format("%s: %s ", error->type, error->message);
+    string_list phrases = text_words(EVERYDAY_PHRASES, "|"), words = text_words(patterns, "|");
+    list_each (phrase, &phrases)
+        text = text_replace(text, phrase, "size");
+    list_each (word, &words)
+        if (fnmatch(text_format("*%s*", word), text, FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
+static enum error_kind kind_of(const struct run_error *error)
+{
+
+    if (text_matches_any(error->type, CHILD_TYPES) ||
+        text_contains(error->message, TRACEBACK_HEADING))
+        return ERROR_PASSED_ON;
+    if (error_is_about_data(error))
+        return has_word(error, LIBRARY_FILE_WORDS) ? ERROR_TELLING : ERROR_OWN;
+    if (error_import(error) || has_word(error, LIBRARY_WORDS))
+        return ERROR_TELLING;
+    if (has_word(error, MODEL_WORDS))
+        return ERROR_OWN;
+    /* A bare assertion does not say what it checked. */
+    if (has_word(error, FAILURE_WORDS) ||
+        (text_equal(error->type, "AssertionError") && !*error->message))
+        return ERROR_PASSED_ON;
+    return text_matches_any(error->type, LOGIC_TYPES) ? ERROR_OWN : ERROR_PLAIN;
+}
+
+/* The error that a quoted traceback ends in: the first line after its last frame's. */
+static struct run_error *quoted_error(const struct run_error *outer)
+{
+    string_list lines = text_lines(text_after(outer->message, TRACEBACK_HEADING));
+    struct run_error *error = NULL;
+    const char *file = NULL;
+    list_each (line, &lines) {
+        if (text_starts_with(line, TRACEBACK_FILE)) {
+            file = text_before(line + strlen(TRACEBACK_FILE), "\"");
+        } else if (file && *line != ' ') {
+            error = NEW(struct run_error);
+            *error = (struct run_error){.type = text_or(text_before(line, ": "), line),
+                                        .message = text_or(text_after(line, ": "), ""),
+                                        .file = file};
+            file = NULL;
+        }
+    }
+    return error;
+}
+
+static void add_link(run_error_list *links, struct run_error link, bool is_hidden)
+{
+    const struct run_error *outer = list_last(links);
+    struct run_error *error = NEW(struct run_error);
+    *error = link;
+    error->type = text_or(link.type, "");
+    error->message = text_or(link.message, "");
+    error->kind = kind_of(error);
+    error->seen = is_hidden && outer ? outer->seen : error;
+    list_push(links, error);
+    struct run_error *quoted = quoted_error(error);
+    if (quoted) {
+        quoted->process = link.process;
+        quoted->chain = link.chain;
+        add_link(links, *quoted, is_hidden);
+    }
+}
+
+void errors_add_chain(run_error_list *errors, int process, const struct python_exception *chain)
+{
+    if (!chain || text_matches_any(chain->type, "KeyboardInterrupt SystemExit"))
+        return;
+    run_error_list links = {0};
+    add_link(&links,
+             (struct run_error){chain->type, chain->message, chain->file, chain->frames,
+                                .process = process, .chain = chain},
+             false);
+    list_each (cause, &chain->causes)
+        add_link(&links,
+                 (struct run_error){cause->type, cause->message, cause->file, cause->frames,
+                                    .process = process, .chain = chain},
+                 cause->hidden);
+    while (links.count)
+        list_push(errors, links.items[--links.count]);
+}
+
+/* The first line, with the next where a sentence was wrapped, and less any long explanation. */
+static const char *opening_of(const char *type, const char *message)
+{
+    string_list lines = text_lines(text_trim(text_or(message, "")));
+    if (!lines.count)
+        return type;
+    const char *opening = lines.items[0];
+    if (lines.count > 1 && text_matches(opening, "The *[a-z]"))
+        opening = text_format("%s %s", opening, lines.items[1]);
+    const char *stop =
+        strlen(opening) > LONG_MESSAGE ? strstr(opening + SHORT_SENTENCE, ". ") : NULL;
+    return text_format("%s: %s", type,
+                       stop ? text_slice(opening, (size_t)(stop + 1 - opening)) : opening);
+}
+
+const char *error_text(const struct run_error *error)
+{
+    return error ? opening_of(error->seen->type, error->seen->message) : NULL;
+}
+
+const char *exception_text(const struct python_exception *exception)
+{
+    return exception ? opening_of(exception->type, exception->message) : NULL;
+}
