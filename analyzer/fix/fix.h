@@ -2,7 +2,7 @@
  * installed packages, and spells them for the environment or project that the trace shows. */
 #pragma once
 
-#include "trace/trace.h"
+#include "graph/needs.h"
 
 /* Requirements without markers, as each kind of installer spells them, a space between each two.
  * NULL where that kind has no such package. */
@@ -29,8 +29,8 @@ PRINTF_LIKE(2) void fix_advise(struct fix *fix, const char *format, ...);
 /* Installs beside a package, or for NULL into the environment of the run's Python. What other
  * packages require is kept to, and frameworks that it does not name stay as they are. */
 void fix_require(struct fix *fix, const struct package *beside, struct fix_request request);
-/* Installs one of the package's own requirements, as it declares it. */
-void fix_require_declared(struct fix *fix, const struct package *package, const char *requirement);
+/* Installs what a package declares that it needs (graph/needs.h). */
+void fix_require_declared(struct fix *fix, const struct need *need);
 /* To at least `minimum` within that version's major, or for NULL to any later release. */
 void fix_raise(struct fix *fix, const struct package *package, const char *minimum);
 /* The same version and build again, from a fresh download, and nothing else. */

@@ -51,6 +51,17 @@ DEFINE_ENUM_NAMES(environment_kind,
     [ENVIRONMENT_VENV] = "venv",
     [ENVIRONMENT_UV] = "uv");
 
+DEFINE_SCHEMA(dependency,
+    REQUIRED_FIELD(dependency, name),
+    FIELD(dependency, group),
+    FIELD(dependency, is_extra));
+
+DEFINE_SCHEMA(project,
+    REQUIRED_FIELD(project, tool),
+    FIELD(project, program),
+    REQUIRED_FIELD(project, manifest),
+    LIST_FIELD(project, dependencies, dependency_schema));
+
 DEFINE_SCHEMA(environment,
     REQUIRED_FIELD(environment, prefix),
     ENUM_FIELD(environment, kind, environment_kind_names),
@@ -65,6 +76,7 @@ DEFINE_SCHEMA(environment,
     FIELD(environment, externally_managed),
     FIELD(environment, conda),
     FIELD(environment, uv),
+    POINTER_FIELD(environment, project, project_schema),
     FIELD(environment, site_packages),
     FIELD(environment, user_site),
     FIELD(environment, python_path),

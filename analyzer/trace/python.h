@@ -70,6 +70,21 @@ enum environment_kind {
     ENVIRONMENT_UV,
 };
 
+/* A package that a project's manifest names. */
+struct dependency {
+    const char *name;  /* normalized */
+    const char *group; /* the dependency group, extra or pixi feature; NULL for the main list */
+    bool is_extra;
+};
+
+/* A project with a lock file, whose next sync undoes what its manifest does not ask for. */
+struct project {
+    const char *tool;     /* "uv", "pixi" or "poetry" */
+    const char *program;  /* by absolute path; NULL when it was not found */
+    const char *manifest; /* pyproject.toml or pixi.toml */
+    LIST(struct dependency) dependencies;
+};
+
 /* Where an interpreter of the run lives, or what the shell had activated. */
 struct environment {
     const char *prefix; /* real: the environment's key */
@@ -85,6 +100,7 @@ struct environment {
     bool externally_managed; /* pip refuses to install into it */
     const char *conda;       /* conda, mamba or micromamba, by absolute path */
     const char *uv;
+    struct project *project;
     string_list site_packages; /* real, as are the next two */
     const char *user_site;     /* only when it is on sys.path */
     string_list python_path;   /* the entries of PYTHONPATH that exist */

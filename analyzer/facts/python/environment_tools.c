@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "facts/inventory.h"
+#include "facts/python/project.h"
 #include "os/disk.h"
 
 #define CONDA_PROGRAMS "conda mamba micromamba"
@@ -51,13 +52,15 @@ static const char *find_conda(struct trace *trace, const struct environment *env
     return list_first(&programs);
 }
 
-static const char *find_uv(struct trace *trace, const struct environment *environment)
+const char *environment_find_program(const struct trace *trace,
+                                     const struct environment *environment, const char *name)
 {
-    string_list programs = {0};
-    add_if_executable(&programs, disk_find_program("uv", run_variable(trace, "PATH")));
-    add_if_executable(&programs, path_join(environment->prefix, "bin/uv"));
-    add_if_executable(&programs, path_join(trace->run.home, ".local/bin/uv"));
-    add_if_executable(&programs, path_join(trace->run.home, ".cargo/bin/uv"));
+    string_list programs = {0}, folders = text_words(".local .cargo .pixi", " ");
+    add_if_executable(&programs, disk_find_program(name, run_variable(trace, "PATH")));
+    add_if_executable(&programs, text_format("%s/bin/%s", environment->prefix, name));
+    list_each (folder, &folders)
+        add_if_executable(&programs,
+                          path_join(trace->run.home, text_format("%s/bin/%s", folder, name)));
     return list_first(&programs);
 }
 
@@ -81,7 +84,8 @@ void environment_find_tools(struct trace *trace, struct environment *environment
     list_each (site, &environment->site_packages)
         environment->has_pip |= has_pip_in(site);
     environment->externally_managed = is_externally_managed(environment);
-    environment->uv = find_uv(trace, environment);
+    environment->uv = environment_find_program(trace, environment, "uv");
+    environment->project = project_of(trace, environment);
     environment->installer = environment->kind == ENVIRONMENT_UV ? INSTALLER_UV : INSTALLER_PIP;
     if (environment->kind == ENVIRONMENT_CONDA) {
         environment->installer = INSTALLER_CONDA;
