@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/disk.h"
+#include "os/proc.h"
 
 /* An installed tool's has a receipt, and a passing one's is in uv's cache. */
 static bool is_tool_environment(const char *prefix)
@@ -30,9 +31,9 @@ static bool holds_other_packages(const char *prefix)
 void tool_runner_restore_path(void)
 {
     const char *path = getenv("PATH"), *first = text_before(path, ":");
-    const char *own_folder = path_parent(disk_link_target("/proc/self/exe"));
-    const char *prefix = path_parent(own_folder);
-    if (first && own_folder && is_tool_environment(prefix) &&
-        text_equal(disk_real_path(first), own_folder) && !holds_other_packages(prefix))
+    const char *prefix = proc_own_prefix();
+    if (first && prefix && is_tool_environment(prefix) &&
+        text_equal(disk_real_path(first), path_join(prefix, "bin")) &&
+        !holds_other_packages(prefix))
         setenv("PATH", text_after(path, ":"), 1);
 }

@@ -68,14 +68,32 @@ static void close_keeping_errno(int descriptor)
     errno = saved_errno;
 }
 
+/* Opening a device or a FIFO can disturb it, so a stat goes first, unless the name rules them out.
+ */
+static bool is_safe_to_open(const char *path)
+{
+    return text_matches_any(path, "*.so *.so.[0-9]* /proc/loadavg /proc/*/stat /proc/*/environ "
+                                  "/proc/*/maps /proc/*/cmdline");
+}
+
+static bool require_regular(mode_t type)
+{
+    if (type && type != S_IFREG)
+        errno = type == S_IFDIR ? EISDIR : EINVAL;
+    return type == S_IFREG;
+}
+
 int disk_open(const char *path)
 {
     errno = ENOENT;
-    mode_t type = type_of(path);
-    if (type == S_IFREG)
-        return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (type)
-        errno = type == S_IFDIR ? EISDIR : EINVAL;
+    if (!is_safe_to_open(path) && !require_regular(type_of(path)))
+        return -1;
+    struct stat status;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (descriptor < 0 ||
+        (fstat(descriptor, &status) == 0 && require_regular(status.st_mode & S_IFMT)))
+        return descriptor;
+    close_keeping_errno(descriptor);
     return -1;
 }
 

@@ -1,15 +1,25 @@
 #include "os/proc.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "os/disk.h"
 
 const char *proc_path(pid_t pid, const char *name)
 {
     return text_format("/proc/%d/%s", pid, name);
+}
+
+const char *proc_own_prefix(void)
+{
+    static char program[PATH_MAX];
+    if (!*program && readlink("/proc/self/exe", program, sizeof program - 1) < 0)
+        return NULL;
+    return path_parent(path_parent(program));
 }
 
 string_list proc_strings(pid_t pid, const char *name)

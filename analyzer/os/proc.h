@@ -8,6 +8,9 @@
 
 const char *proc_path(pid_t pid, const char *name);
 
+/* The folder above this program's bin/. NULL without /proc. */
+const char *proc_own_prefix(void);
+
 /* The entries of a NUL-separated file: "cmdline" or "environ". */
 string_list proc_strings(pid_t pid, const char *name);
 

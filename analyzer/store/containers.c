@@ -5,7 +5,7 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "os/disk.h"
+#include "os/proc.h"
 
 /* cudatrace is static and finds its preload from its own place, so a mount of its prefix is all
  * that it needs inside. In `command`, TOOL and PREFIX are filled in. */
@@ -69,8 +69,7 @@ static bool lost_a_process(const struct trace *trace)
 
 static void note_gap(struct trace *trace, const struct engine *engine, const char *tool)
 {
-    const char *self = disk_link_target("/proc/self/exe");
-    const char *prefix = self ? escape_for_shell(path_parent(path_parent(self))) : "PREFIX";
+    const char *prefix = escape_for_shell(text_or(proc_own_prefix(), "PREFIX"));
     const char *command = text_replace(engine->command, "TOOL", tool);
     gap_list *gaps = &trace->gaps;
     size_t earlier = gaps->count;

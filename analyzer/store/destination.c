@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "os/disk.h"
 #include "preload/record.h"
+#include "store/prune.h"
 #include "store/ranks.h"
 #include "store/scratch.h"
 #include "store/store.h"
@@ -142,6 +143,8 @@ static const char *with_label(const char *path, const char *label)
 
 void destination_give_way(struct trace *trace)
 {
+    if (text_matches(path_name(trace->source), PRUNABLE_NAME))
+        return;
     const struct run *run = &trace->run, *held = store_peek(trace->source);
     const char *wanted = trace->source, *holder, *label = text_format("pid%d", run->pid);
     if (held && is_other_rank(held, run)) {

@@ -18,7 +18,8 @@
 enum {
     MOST_TRACES = 2000,
     MOST_BYTES = 256 << 20,
-    CALLS_PER_TRACE_ADDED = 16,
+    MEASURED_PER_TRACE_ADDED = 6,
+    REMOVED_PER_TRACE_ADDED = 3,
 };
 
 struct entry {
@@ -91,8 +92,8 @@ static bool remove_unless_renewed(const char *directory, struct entry *entry)
 /* What is past the limits among the traces measured so far is past them among all. */
 void prune_directory(const char *directory, int64_t added)
 {
-    int64_t calls = added * CALLS_PER_TRACE_ADDED, removals = calls / 2, bytes = 0;
-    entry_list entries = list_entries(directory, calls);
+    int64_t removals = added * REMOVED_PER_TRACE_ADDED, bytes = 0;
+    entry_list entries = list_entries(directory, added * MEASURED_PER_TRACE_ADDED);
     struct buffer ledger = {0};
     list_each (entry, &entries) {
         bytes += entry->size;
@@ -102,6 +103,6 @@ void prune_directory(const char *directory, int64_t added)
             buffer_format(&ledger, "%s %" PRId64 " %" PRId64 "\n", entry->name, entry->modified_ns,
                           entry->size);
     }
-    if ((int64_t)entries.count >= CALLS_PER_TRACE_ADDED / 2)
+    if (entries.count >= MEASURED_PER_TRACE_ADDED)
         disk_replace(path_join(directory, LEDGER), ledger.data, ledger.size);
 }

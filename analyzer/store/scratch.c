@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/disk.h"
+#include "os/proc.h"
 #include "preload/record.h"
 
 enum {
@@ -83,10 +84,9 @@ const char *scratch_directory(void)
 
 static const char *installed_preload(void)
 {
-    const char *self = disk_link_target("/proc/self/exe");
-    if (!self)
+    const char *root = proc_own_prefix();
+    if (!root)
         die_errno("cannot find its own folder: /proc/self/exe");
-    const char *root = path_parent(path_parent(self));
     const char *path = path_join(root, "lib/cudatrace/" PRELOAD_FILE);
     /* `pip install --target` drops lib/, but keeps the copy in the Python package. */
     const char *packaged = path_join(root, "cudatrace/lib/cudatrace/" PRELOAD_FILE);

@@ -23,7 +23,7 @@
 
 enum {
     ABANDONED_AFTER_SECONDS = 7 * 24 * 60 * 60,
-    SPOOLS_CHECKED_PER_RUN = 4,
+    SPOOLS_CHECKED_PER_RUN = 2,
 };
 
 /* The descriptor that holds the lock, or -1. systemd-tmpfiles also spares a locked folder. */

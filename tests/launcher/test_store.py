@@ -1,6 +1,7 @@
 """Where traces go, what they hold, and how damaged ones read."""
 
 import os
+import shutil
 import socket
 import sys
 from pathlib import Path
@@ -15,10 +16,12 @@ from support.harness import (
     read_trace,
     record,
     report,
+    run,
     trace_text,
     wait_for,
     write_trace,
 )
+from support.path_calls import path_calls
 
 
 def default_folder():
@@ -73,10 +76,25 @@ def test_a_backlog_of_default_traces_is_worked_off_oldest_first():
         path.touch()
         os.utime(path, (0, 1000 + number * 7 % 2010))
     oldest = sorted(old, key=lambda path: path.stat().st_mtime)[:12]
-    # The first of 100 ranks measures for them all, and leaves a few to the next run.
+    # The first of 300 ranks measures for them all, and leaves a few to the next run.
     for _ in range(2):
-        cudatrace("-q", "true", env={"RANK": 0, "WORLD_SIZE": 100})
+        cudatrace("-q", "true", env={"RANK": 0, "WORLD_SIZE": 300})
     assert {path for path in old if not path.exists()} == set(oldest)
+
+
+def test_path_calls_do_not_grow_with_the_traces_stored():
+    if not shutil.which("strace") or run("strace", "true").returncode != 0:
+        pytest.skip("strace is not installed, or may not trace here")
+
+    def calls_in_folder():
+        return sum(str(default_folder()) in call for call in path_calls("-q", "true"))
+
+    default_folder().mkdir()
+    when_empty = calls_in_folder()
+    for number in range(3000):
+        (default_folder() / f"old-0101-0000-{number:08x}.trace").touch()
+    cudatrace("-q", "true", env={"RANK": 0, "WORLD_SIZE": 350})
+    assert 0 < when_empty < calls_in_folder() <= when_empty + 20
 
 
 def test_a_token_in_the_environment_reaches_no_trace(trace):

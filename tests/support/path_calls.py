@@ -1,5 +1,6 @@
 """Counts the system calls that name a path. On a network file system each is a round trip."""
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -14,5 +15,5 @@ def path_calls(*arguments, **options):
         result = run(*strace, "-e", "signal=none", CUDATRACE, *arguments, **options)
         assert result.returncode == 0, result.stderr
         lines = log.read_text(errors="replace").splitlines()
-    # glibc's fstat is a stat of the empty path.
-    return [line for line in lines if "resumed>" not in line and ', "", ' not in line]
+    # The search of PATH for the program is its own. glibc's fstat is a stat of the empty path.
+    return [line for line in lines if not re.search(r'resumed>|execve\(|, "", ', line)]
