@@ -1,11 +1,9 @@
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/progress.h"
 #include "base/text.h"
-#include "base/version.h"
 #include "cli/commands.h"
-#include "knowledge/image.h"
+#include "cli/machine_options.h"
 #include "views/inspect/extract.h"
 #include "views/inspect/present.h"
 
@@ -15,57 +13,42 @@ enum {
     OPTION_EXTRACT,
 };
 
-enum {
-    /* Driver releases, such as 550.54, have been numbered above this since before CUDA. */
-    HIGHEST_CUDA_MAJOR = 99
-};
-
 struct request {
     struct output_options output;
-    struct gpu_target target;
+    const struct machine *machine;
     const char *extract_folder;
 };
 
-static unsigned parse_gpu(const char *text)
+static const struct machine *parse_machine(const string_list *gpus, const char *driver)
 {
-    unsigned sm = gpu_arch_parse(text);
-    if (sm == 0)
+    machine_list machines = machines_from_options(&inspect_command, gpus, driver);
+    if (machines.count > 1)
         command_misused(&inspect_command,
-                        "--gpu takes a compute capability, such as sm_90 or 9.0, not '%s'. "
-                        "`nvidia-smi --query-gpu=compute_cap --format=csv` prints it",
-                        text);
-    return sm;
-}
-
-static const char *parse_driver(const char *text)
-{
-    bool is_version = text[strspn(text, "0123456789.")] == '\0' && !text_ends_with(text, ".") &&
-                      !text_contains(text, "..");
-    long major = is_version ? version_part(text, 0) : -1;
-    if (major < 1 || major > HIGHEST_CUDA_MAJOR)
-        command_misused(&inspect_command,
-                        "--driver takes the driver's CUDA version, such as 12.4, not '%s'. "
-                        "nvidia-smi prints it at the top right",
-                        text);
-    return version_part(text, 1) < 0 ? text_format("%ld.0", major) : version_truncate(text, 2);
+                        "--gpu can be given only once, for one GPU. `cudatrace doctor` takes more");
+    if (driver && machines.count == 0)
+        command_misused(&inspect_command, "--driver needs --gpu: what a driver does depends on it");
+    const struct machine *machine = list_first(&machines);
+    /* A bare architecture asks about the images, which has an answer for any driver. */
+    if (machine && !text_equal(machine->gpu, machine->arch))
+        machine_require_possible(&inspect_command, machine);
+    return machine;
 }
 
 static struct request parse_request(int argc, char **argv)
 {
     struct request request = {0};
+    string_list gpus = {0};
+    const char *driver = NULL;
     for (int code;
          (code = command_next_option(&inspect_command, argc, argv, &request.output)) != -1;) {
-        if (code == OPTION_GPU && request.target.sm)
-            command_misused(&inspect_command, "--gpu can be given only once");
         if (code == OPTION_GPU)
-            request.target.sm = parse_gpu(optarg);
+            list_push(&gpus, optarg);
         else if (code == OPTION_DRIVER)
-            request.target.driver_cuda = parse_driver(optarg);
+            driver = optarg;
         else if (code == OPTION_EXTRACT)
             request.extract_folder = optarg;
     }
-    if (request.target.driver_cuda && !request.target.sm)
-        command_misused(&inspect_command, "--driver needs --gpu: what a driver does depends on it");
+    request.machine = parse_machine(&gpus, driver);
     if (text_equal(request.extract_folder, ""))
         command_misused(&inspect_command, "--extract needs a folder");
     if (optind == argc)
@@ -90,7 +73,7 @@ static size_t complain_of_failures(const struct survey *survey, const struct out
 static int run_inspect(int argc, char **argv)
 {
     struct request request = parse_request(argc, argv);
-    struct survey survey = {.target = request.target.sm ? &request.target : NULL};
+    struct survey survey = {.machine = request.machine};
     for (int i = optind; i < argc; i++)
         survey_add(&survey, argv[i]);
     if (request.extract_folder && survey.files.count > 0)
@@ -112,11 +95,11 @@ const struct command inspect_command = {
     .name = "inspect",
     .synopsis = "[OPTION]... FILE or DIR...",
     .summary = "Lists the SASS and PTX in files, and what a GPU would do with them.",
-    .options_help = "  --gpu sm_NN         predict SASS, JIT or failure on this GPU\n"
-                    "  --driver VERSION    with a driver for this CUDA (default: new enough)\n"
+    .options_help = "  --gpu GPU[@DRIVER]  predict SASS, JIT or failure there: H100, sm_90\n"
+                    "  --driver DRIVER     535, or its CUDA, 12.2 (default: the newest)\n"
                     "  --extract DIR       write each cubin and PTX text into DIR\n",
     .examples = "  cudatrace inspect libtorch_cuda.so\n"
-                "  cudatrace inspect --gpu sm_120 --driver 12.8 \"$CONDA_PREFIX\"\n"
+                "  cudatrace inspect --gpu H100@535 \"$CONDA_PREFIX\"\n"
                 "  cudatrace inspect --extract images my_kernels.so\n",
     .options =
         (const struct option[]){

@@ -85,6 +85,12 @@ static const char numbered_as_cuda[] = "cudart cublas nvrtc nvJitLink nvfatbin c
 
 static const char essential_families[] = "cudart cublas cudnn cufft curand cusolver cusparse nvrtc";
 
+/* Not cuSPARSELt, cuFile, NVSHMEM or the other engines of cuDNN, which healthy installations have
+ * for some of their GPUs only. Measured on the wheels of torch 2.4 to 2.11. */
+static const char deciding_components[] = "cublas cublasLt cufft curand cusolver cusparse cudnn "
+                                          "cudnn_adv* cudnn_cnn* cudnn_ops* "
+                                          "cudnn_engines_precompiled";
+
 /* What frameworks, NCCL, MPI and OpenMP look for and do without, as seen in traces of them. */
 static const char optional_libraries[] =
     "libnvinfer* libnvonnxparser* libcudnn_engines_* libcufile_rdma* libnvperf* "
@@ -152,6 +158,16 @@ const char *library_framework(const char *name)
         if (text_matches_any(stem, kind->libraries))
             return kind->name;
     return NULL;
+}
+
+bool library_decides_gpu_support(const char *name)
+{
+    const char *stem = library_stem(name);
+    framework_kind_each (kind)
+        if (text_matches_any(stem, kind->kernels))
+            return true;
+    return !library_is_private_copy(name) &&
+           text_matches_any(library_component(name), deciding_components);
 }
 
 bool library_is_tried_only(const char *name)

@@ -14,6 +14,8 @@ bool library_is_other_major(const char *name, const char *other);
 bool library_is_private_copy(const char *name);
 /* The framework that the library is the core of, as it is imported: "torch" for libc10.so. */
 const char *library_framework(const char *name);
+/* Where it has no code for a GPU, a framework that uses it cannot do ordinary work there. */
+bool library_decides_gpu_support(const char *name);
 /* Programs are known to look for it, and to do without. */
 bool library_is_tried_only(const char *name);
 

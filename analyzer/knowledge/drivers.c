@@ -24,6 +24,11 @@ const struct driver_floor driver_floors[] = {
     {"410.48", 10}, {"450.80.02", 11}, {"525.60.13", 12}, {"580", 13}, {0},
 };
 
+const char *driver_oldest_branch(void)
+{
+    return branches[0].driver;
+}
+
 const char *driver_newest_branch(void)
 {
     return branches[ARRAY_COUNT(branches) - 1].driver;

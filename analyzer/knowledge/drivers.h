@@ -15,5 +15,6 @@ bool driver_is_at_least(const char *driver, const char *floor);
 const char *driver_branch_for_cuda(const char *cuda);
 /* The oldest that starts a runtime of that major, "525.60.13" for 12; NULL outside the table. */
 const char *driver_floor_for_major(long cuda_major);
-/* The last branch in the table. */
+/* The first and the last branch in the table. */
+const char *driver_oldest_branch(void);
 const char *driver_newest_branch(void);

@@ -27,8 +27,8 @@ struct framework_kind {
 
     /* Patterns of the component families that it needs on a GPU, and opens without linking them. */
     const char *opens;
-    /* It compiles its kernels on the machine, so only its compiler limits the GPUs. */
-    bool compiles_at_run_time;
+    /* Patterns of the stems of the libraries that hold its main kernels. By default, all do. */
+    const char *kernels;
 
     const char *cuda_wheel;   /* the requirement on PyPI that brings its CUDA build */
     const char *rival_wheels; /* those that share its folder, and so must go first */

@@ -186,8 +186,12 @@ static const char *nearest_name(const char *typed, const string_list *passed_ove
 
 string_list gpu_names_near(const char *name)
 {
+    char *typed = text_copy(spelling_of(name));
+    for (char *at = typed; *at; at++)
+        if (isdigit((unsigned char)at[0]) && at[1] == 'o')
+            at[1] = '0';
     string_list near = {0};
     for (int round = 0; round < NEAR_NAME_COUNT; round++)
-        strings_push_unique(&near, nearest_name(spelling_of(name), &near));
+        strings_push_unique(&near, nearest_name(typed, &near));
     return near;
 }

@@ -1,7 +1,7 @@
 /* The run as a whole, its processes, and what the trace is known to lack. */
 #pragma once
 
-#include "trace/schema.h"
+#include "trace/examination.h"
 
 struct variable {
     const char *name;
@@ -32,6 +32,8 @@ struct run {
     const char *glibc;
     variable_list environment; /* as the user gave it, without the tracer's additions */
     struct optional rank;      /* when cudatrace itself ran as one rank of a job */
+    machine_list machines;     /* those that doctor was asked about */
+    bool is_static;            /* doctor started nothing */
     bool audited;
     int pid;                  /* of the command */
     int64_t started_unix;     /* seconds */
@@ -51,6 +53,7 @@ struct process {
     int ppid;
     bool forked; /* no exec: it began with its parent's libraries */
     bool audited;
+    bool rehearsed; /* it never ran: doctor made its loads in the model of the loader */
     const char *executable;
     string_list arguments;
     const char *directory;

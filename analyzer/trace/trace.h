@@ -34,6 +34,7 @@ struct trace {
     torch_substitute_list torch_substitutes;
     struct build_tools *build_tools; /* NULL unless a CUDA build of torch was imported */
     intent_list intents;
+    struct examination *examination; /* NULL unless the run is doctor's */
 
     /* Not stored. */
     const char *source; /* the file that it was read from or saved to */

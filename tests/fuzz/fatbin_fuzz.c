@@ -26,16 +26,21 @@ static void unpack(void *context, const struct fatbin_entry *entry)
 
 static void fuzz_input(const uint8_t *data, size_t size)
 {
-    static const struct gpu_target targets[] = {{.sm = 90, .driver_cuda = "12.4"}, {.sm = 87}};
-    struct survey survey = {.target = size % 3 < 2 ? &targets[size % 3] : NULL, .files_read = 1};
+    static const struct machine machines[] = {
+        {.gpu = "H100", .arch = "sm_90", .driver = "535", .driver_cuda = "12.2"},
+        {.gpu = "sm_87", .arch = "sm_87", .driver_assumed = true},
+    };
+    struct survey survey = {.machine = size % 3 < 2 ? &machines[size % 3] : NULL, .files_read = 1};
     struct elf_file *file = elf_open_bytes(data, size);
-    struct inventory *inventory = inventory_take(file, survey.target);
+    struct inventory *inventory = inventory_take(file);
     gpu_code_scan(file, &(struct gpu_code_visitor){unpack, NULL, &(struct elf_bytes){data, size}});
     elf_close(file);
 
     if (size % PRINTED_SHARE != 0)
         return;
-    inventory->path = "/input";
+    inventory->binary.path = "/input";
+    if (survey.machine)
+        inventory->fitness = gpu_fit_judge(&inventory->binary, survey.machine);
     list_push(&survey.files, inventory);
     struct output_options options = {.format = FORMAT_TEXT};
     const struct output *output = output_open(&options, discarding_stream());

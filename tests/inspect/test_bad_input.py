@@ -50,9 +50,10 @@ def test_what_is_no_file(tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--gpu", "H100"], "compute capability"),
+        (["--gpu", "H1OO"], "Nearest: H100"),
+        (["--gpu", "B200@535"], "needs driver 570 or later"),
         (["--gpu", "sm_80", "--gpu", "sm_90"], "only once"),
-        (["--gpu", "sm_90", "--driver", "550.54.15"], "CUDA version, such as 12.4"),
+        (["--gpu", "sm_90", "--driver", "120"], "CUDA version, such as 12.4"),
         (["--gpu", "sm_90", "--driver", "12.x"], "CUDA version, such as 12.4"),
         (["--driver", "12.4"], "needs --gpu"),
         (["--extract", ""], "needs a folder"),

@@ -2,8 +2,8 @@
 
 import pytest
 
-from support.fatbins import cubin, entry, fatbin, inspected, saved, section_source
-from support.harness import compile_library, cudatrace
+from support.fatbins import cubin, entry, fatbin, inspected, gpu_library, saved, section_source
+from support.harness import compile_library, cudatrace, cudatrace_json
 
 NATIVE = fatbin("sm_90", "compute_90")
 OLD_PTX = fatbin("sm_80", entry("compute_80", isa="8.0"))
@@ -64,3 +64,48 @@ def test_sass_from_a_later_major_version_is_not_called_fine(tmp_path, isa, is_wa
     file = saved(tmp_path / "file", fatbin("sm_90", entry("compute_120", isa=isa)))
     text = cudatrace("inspect", "--gpu", "sm_90", "--driver", "12.4", file).stdout
     assert ("later major version" in text.splitlines()[0]) == is_warned
+
+
+def verdict(path, gpu):
+    return cudatrace_json("inspect", "--gpu", gpu, path)["verdict"]
+
+
+@pytest.mark.parametrize("gpu", ["H100@535", "gpu:h100:4@535.104.05", "SM_90@12.2", "9.0@535"])
+def test_every_spelling_of_a_machine(tmp_path, gpu):
+    answer = cudatrace_json("inspect", "--gpu", gpu, saved(tmp_path / "file", NATIVE))
+    assert (answer["gpu"], answer["driver"], answer["verdict"]) == ("sm_90", "12.2", "runs")
+
+
+def test_the_runtime_that_a_file_links_leads(tmp_path):
+    cudart = compile_library(tmp_path / "libcudart.so.13")
+    library = compile_library(tmp_path / "libops.so", section_source(fatbin("sm_90")), cudart)
+    assert [verdict(library, gpu) for gpu in ("H100@575", "H100@580")] == ["fails", "runs"]
+    text = cudatrace("inspect", "--gpu", "H100@575", library).stdout
+    assert "CUDA 13" in text.splitlines()[0] and "needs driver 580" in text
+
+
+def test_only_the_compression_of_the_chosen_image_counts(tmp_path):
+    file = saved(tmp_path / "file", fatbin("sm_80", entry("sm_90", compression="zstd")))
+    verdicts = [verdict(file, gpu) for gpu in ("A100@535", "H100@535", "H100@550")]
+    assert verdicts == ["runs", "fails", "runs"]
+
+
+@pytest.mark.parametrize(("others", "expected"), [(50, "runs"), (500, "fails")])
+def test_a_stray_fatbin_is_no_support(tmp_path, others, expected):
+    file = saved(tmp_path / "file", fatbin("sm_70") + NATIVE * others)
+    assert verdict(file, "V100") == expected
+
+
+@pytest.mark.parametrize(("name", "expected"), [("libcusparse.so.12", "runs"), ("_C.so", "fails")])
+def test_nvidias_ptx_beside_native_code_is_meant_for_other_gpus(tmp_path, name, expected):
+    library = gpu_library(tmp_path / name, NATIVE, NATIVE, NEW_PTX)
+    assert verdict(library, "H100@535") == expected
+
+
+def test_what_a_framework_does_without_does_not_lead(tmp_path):
+    gpu_library(tmp_path / "libtorch_cuda.so", fatbin("sm_70", "sm_80"))
+    gpu_library(tmp_path / "libcusparseLt.so.0", fatbin("sm_80"))
+    assert verdict(tmp_path, "V100") == "runs"
+    first, rest = cudatrace("inspect", "--gpu", "V100", tmp_path).stdout.split("\n", 1)
+    assert "libtorch_cuda.so would run SASS" in first
+    assert "libcusparseLt.so.0 would not run" in rest

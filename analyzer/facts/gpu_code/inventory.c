@@ -1,16 +1,27 @@
 #include "facts/gpu_code/inventory.h"
 
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/map.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "formats/unpack.h"
+#include "knowledge/components.h"
 #include "knowledge/image.h"
 
 struct counter {
     struct inventory *inventory;
-    const struct gpu_target *target;
-    struct gpu_choice choice; /* in the fatbin being read */
-    struct outcomes link_inputs;
+    struct map groups; /* by their keys */
+    struct buffer key; /* of the fatbin being read: the texts of its images */
+    LIST(struct stored_image) texts;
     bool has_too_many_names;
+};
+
+struct stored_image {
+    struct gpu_image image;
+    bool is_zstd;
+    const char *text; /* with a space after it */
 };
 
 static struct image_tally *find_tally(const struct inventory *inventory, struct gpu_image image)
@@ -21,15 +32,33 @@ static struct image_tally *find_tally(const struct inventory *inventory, struct 
     return NULL;
 }
 
+/* An environment has 50,000 images, of a few dozen kinds. NULL past the limit. */
+static const char *text_of(struct counter *counter, const struct fatbin_entry *entry)
+{
+    bool is_zstd = entry->compression == FATBIN_ZSTD;
+    list_each (known, &counter->texts)
+        if (known->is_zstd == is_zstd && !memcmp(&known->image, &entry->image, sizeof entry->image))
+            return known->text;
+    if (counter->texts.count == IMAGE_NAME_LIMIT)
+        return NULL;
+    struct stored_image *added = NEW(struct stored_image);
+    *added = (struct stored_image){entry->image, is_zstd,
+                                   text_format("%s ", fatbin_image_text(entry->image, is_zstd))};
+    list_push(&counter->texts, added);
+    return added->text;
+}
+
 static void count_image(void *context, const struct fatbin_entry *entry)
 {
     struct counter *counter = context;
     struct inventory *inventory = counter->inventory;
-    struct image_tally *tally = find_tally(inventory, entry->image);
-    if (!tally && inventory->tallies.count == IMAGE_NAME_LIMIT) {
+    const char *text = text_of(counter, entry);
+    if (!text) {
         counter->has_too_many_names = true;
         return;
     }
+    buffer_add(&counter->key, text);
+    struct image_tally *tally = find_tally(inventory, entry->image);
     if (!tally) {
         tally = NEW(struct image_tally);
         list_push(&inventory->tallies, tally);
@@ -40,20 +69,24 @@ static void count_image(void *context, const struct fatbin_entry *entry)
     inventory->has_functions = inventory->has_functions || !unpack_is_placeholder(entry);
     inventory->stored_size += entry->stored_size;
     inventory->unpacked_size += unpack_size(entry);
-    if (counter->target)
-        gpu_choice_offer(&counter->choice, entry->image, counter->target);
 }
 
 static void count_fatbin(void *context, bool is_link_input)
 {
     struct counter *counter = context;
     counter->inventory->fatbin_count++;
-    if (!counter->target)
-        return;
-    struct outcomes outcome = {.newest_ptx = counter->choice.image};
-    outcome.fatbins[counter->choice.verdict] = 1;
-    outcomes_add(is_link_input ? &counter->link_inputs : &counter->inventory->outcomes, &outcome);
-    counter->choice = GPU_CHOICE_NONE;
+    /* A second space at the end keeps link inputs apart. */
+    buffer_add(&counter->key, is_link_input ? " " : "");
+    const char *key = buffer_text(&counter->key);
+    struct fatbin_group *group = map_get(&counter->groups, key);
+    if (!group) {
+        group = NEW(struct fatbin_group);
+        *group = (struct fatbin_group){text_words(key, " "), 0, is_link_input};
+        map_put(&counter->groups, text_copy(key), group);
+        list_push(&counter->inventory->binary.fatbins, group);
+    }
+    group->count++;
+    counter->key.size = 0;
 }
 
 static int compare_tallies(const void *left, const void *right)
@@ -62,19 +95,26 @@ static int compare_tallies(const void *left, const void *right)
                              ((const struct image_tally *)right)->image);
 }
 
-struct inventory *inventory_take(const struct elf_file *file, const struct gpu_target *target)
+static int linked_cuda_major(const struct elf_file *file)
+{
+    int major = library_cuda_major(file->soname);
+    list_each (needed, &file->needed)
+        major = major ? major : library_cuda_major(needed);
+    return major;
+}
+
+struct inventory *inventory_take(const struct elf_file *file)
 {
     struct inventory *inventory = NEW(struct inventory);
-    struct counter counter = {inventory, target, .choice = GPU_CHOICE_NONE};
+    struct counter counter = {.inventory = inventory};
     struct gpu_code_scan scan =
         gpu_code_scan(file, &(struct gpu_code_visitor){count_image, count_fatbin, &counter});
     inventory->kind = scan.kind;
     inventory->damage = scan.damage;
     if (counter.has_too_many_names)
         inventory->damage = text_format("it names more than %d architectures", IMAGE_NAME_LIMIT);
-    /* The driver links relocatable code anew only where the linked code does not suit. */
-    if (inventory->outcomes.fatbins[GPU_VERDICT_NONE] > 0)
-        outcomes_add(&inventory->outcomes, &counter.link_inputs);
+    inventory->binary.host = elf_machine_name(file);
+    inventory->binary.cuda_major = linked_cuda_major(file);
     list_sort(&inventory->tallies, compare_tallies);
     return inventory;
 }
@@ -83,7 +123,15 @@ struct inventory *inventory_copy(const struct inventory *inventory)
 {
     struct inventory *copy = NEW(struct inventory);
     *copy = *inventory;
-    copy->path = text_copy(inventory->path);
+    copy->binary.path = text_copy(inventory->binary.path);
+    copy->binary.fatbins = (fatbin_group_list){0};
+    list_each (group, &inventory->binary.fatbins) {
+        struct fatbin_group *kept = NEW(struct fatbin_group);
+        *kept = (struct fatbin_group){.count = group->count, .is_link_input = group->is_link_input};
+        list_each (image, &group->images)
+            list_push(&kept->images, text_copy(image));
+        list_push(&copy->binary.fatbins, kept);
+    }
     copy->damage = text_copy(inventory->damage);
     copy->tallies = (image_tally_list){0};
     list_each (tally, &inventory->tallies) {
@@ -91,25 +139,4 @@ struct inventory *inventory_copy(const struct inventory *inventory)
         *copy->tallies.items[tally_index] = *tally;
     }
     return copy;
-}
-
-enum gpu_verdict outcomes_verdict(const struct outcomes *outcomes)
-{
-    for (int verdict = GPU_VERDICT_PTX_TOO_NEW; verdict >= GPU_VERDICT_SASS; verdict--)
-        if (outcomes->fatbins[verdict] > 0)
-            return (enum gpu_verdict)verdict;
-    return GPU_VERDICT_NONE;
-}
-
-const char *outcomes_cuda_needed(const struct outcomes *outcomes)
-{
-    return ptx_isa_cuda_version(outcomes->newest_ptx.isa_major, outcomes->newest_ptx.isa_minor);
-}
-
-void outcomes_add(struct outcomes *total, const struct outcomes *part)
-{
-    for (size_t verdict = 0; verdict < ARRAY_COUNT(total->fatbins); verdict++)
-        total->fatbins[verdict] += part->fatbins[verdict];
-    if (ptx_isa_compare(part->newest_ptx, total->newest_ptx) > 0)
-        total->newest_ptx = part->newest_ptx;
 }

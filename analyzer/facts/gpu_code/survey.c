@@ -65,7 +65,9 @@ static void keep_inventory(const struct walk *walk, const char *path, const stru
 {
     struct pool *scratch = pool_use(walk->results);
     struct inventory *kept = inventory_copy(found);
-    kept->path = text_or(disk_real_path(path), text_copy(path));
+    kept->binary.path = text_or(disk_real_path(path), text_copy(path));
+    if (walk->survey->machine)
+        kept->fitness = gpu_fit_judge(&kept->binary, walk->survey->machine);
     list_push(&walk->survey->files, kept);
     pool_use(scratch);
 }
@@ -91,7 +93,7 @@ static bool read_file(const struct walk *walk, const char *path, const struct el
         return true;
     }
     walk->survey->files_read++;
-    const struct inventory *found = inventory_take(file, walk->survey->target);
+    const struct inventory *found = inventory_take(file);
     if (found->kind == GPU_FILE_OTHER && was_named) {
         keep_problem(walk, path, why_unsuitable(file));
         return true;

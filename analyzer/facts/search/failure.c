@@ -16,8 +16,9 @@ struct inquiry {
     struct image *image;
     struct linking linking;
     size_t first_new;
-    const char *error; /* the loader's own words, where they are known */
-    bool is_brief;     /* the program got over it, so nobody needs a remedy */
+    const char *error;                  /* the loader's own words, where they are known */
+    bool is_brief;                      /* the program got over it, so nobody needs a remedy */
+    const unmet_need_list *known_needs; /* NULL when they are still to be looked for */
     struct load_diagnosis *diagnosis;
 };
 
@@ -31,14 +32,6 @@ static const char *const damage_messages[] = {
     [DAMAGE_NOT_A_LIBRARY] = "not a shared library",
 };
 
-static const struct {
-    int machine;
-    const char *name;
-} machine_names[] = {
-    {EM_X86_64, "x86_64"}, {EM_AARCH64, "aarch64"}, {EM_PPC64, "ppc64le"}, {EM_386, "i686"},
-    {EM_ARM, "armv7l"},    {EM_S390, "s390x"},      {EM_RISCV, "riscv64"},
-};
-
 static struct damaged_file *describe_damage(const struct inquiry *inquiry,
                                             const struct link_fault *fault,
                                             const struct binary *binary)
@@ -49,10 +42,8 @@ static struct damaged_file *describe_damage(const struct inquiry *inquiry,
     damaged->size = (int64_t)binary->elf->size;
     damaged->expected_size = (int64_t)binary->elf->expected_size;
     link_finds_damage(inquiry->image, binary, &damaged->damage);
-    array_each (row, machine_names)
-        if (row->machine == binary->elf->machine &&
-            row->machine != inquiry->image->program->binary->elf->machine)
-            damaged->machine = row->name;
+    if (binary->elf->machine != inquiry->image->program->binary->elf->machine)
+        damaged->machine = elf_machine_name(binary->elf);
     return damaged;
 }
 
@@ -143,6 +134,13 @@ static void add_missing_symbols(const struct inquiry *inquiry, unmet_need_list *
             list_push(needs, need);
 }
 
+static unmet_need_list find_needs(const struct inquiry *inquiry)
+{
+    unmet_need_list needs = symbols_find_missing_versions(inquiry->image, &inquiry->linking.added);
+    add_missing_symbols(inquiry, &needs);
+    return needs;
+}
+
 static const char *fault_message(const struct inquiry *inquiry, const struct link_fault *fault)
 {
     const struct candidate *file = refused_file(fault);
@@ -173,8 +171,7 @@ static struct load_diagnosis *conclude(struct inquiry *inquiry)
     if (inquiry->is_brief)
         return diagnosis;
 
-    unmet_need_list needs = symbols_find_missing_versions(inquiry->image, &inquiry->linking.added);
-    add_missing_symbols(inquiry, &needs);
+    unmet_need_list needs = inquiry->known_needs ? *inquiry->known_needs : find_needs(inquiry);
     needs_describe(inquiry->subject.history, inquiry->image, inquiry->first_new, &needs, diagnosis);
     if (needs.count && !faults->count)
         diagnosis->message = need_message(list_first(&needs));
@@ -219,6 +216,19 @@ struct load_diagnosis *failure_of_dlopen(const struct history *history, struct i
     struct load_diagnosis *diagnosis = conclude(&inquiry);
     image_remove_from(image, inquiry.first_new);
     return diagnosis;
+}
+
+struct load_diagnosis *failure_of_linking(const struct history *history, struct image *image,
+                                          const struct load *load, struct linking linking,
+                                          const unmet_need_list *needs)
+{
+    return conclude(&(struct inquiry){
+        .subject = {.history = history, .failed = load, .stage = STAGE_DLOPEN},
+        .image = image,
+        .linking = linking,
+        .first_new = linking.added.count ? linking.added.items[0]->index : image->objects.count,
+        .known_needs = needs,
+    });
 }
 
 struct load_diagnosis *failure_of_startup(const struct history *history)

@@ -11,6 +11,22 @@
 #include "base/text.h"
 #include "formats/elf/reader.h"
 
+static const struct {
+    int machine;
+    const char *name;
+} machine_names[] = {
+    {EM_X86_64, "x86_64"}, {EM_AARCH64, "aarch64"}, {EM_PPC64, "ppc64le"}, {EM_386, "i686"},
+    {EM_ARM, "armv7l"},    {EM_S390, "s390x"},      {EM_RISCV, "riscv64"},
+};
+
+const char *elf_machine_name(const struct elf_file *file)
+{
+    array_each (row, machine_names)
+        if (row->machine == file->machine)
+            return row->name;
+    return NULL;
+}
+
 struct elf_bytes elf_reader_range(const struct elf_reader *reader, uint64_t offset, uint64_t size)
 {
     if (offset >= reader->contents.size)

@@ -54,6 +54,9 @@ struct elf_file *elf_open_sparse(const char *path);
 struct elf_file *elf_open_bytes(const void *data, size_t size);
 void elf_close(struct elf_file *file);
 
+/* The CPU that it is for, as uname -m has it; NULL for one that is not known. */
+const char *elf_machine_name(const struct elf_file *file);
+
 /* A part of the file, valid until elf_close. `data` is NULL when there is no such part. */
 struct elf_bytes {
     const unsigned char *data;

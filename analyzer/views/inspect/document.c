@@ -28,9 +28,9 @@ static const char *image_note(struct gpu_image image)
 static void add_images(struct document *document, const struct inventory *file)
 {
     const char *title =
-        text_format("%s: %s", file->path, phrase_count(file->fatbin_count, "fatbin"));
+        text_format("%s: %s", file->binary.path, phrase_count(file->fatbin_count, "fatbin"));
     bool is_bare = file->kind == GPU_FILE_CUBIN || file->kind == GPU_FILE_PTX;
-    struct section *section = document_add_section(document, is_bare ? file->path : title);
+    struct section *section = document_add_section(document, is_bare ? file->binary.path : title);
     struct table *table = section_add_table(section, "IMAGE", "COUNT", "STORED", "NOTE", NULL);
     list_each (tally, &file->tallies)
         table_add_row(table, gpu_image_name(tally->image), text_format("%zu", tally->count),
@@ -39,9 +39,10 @@ static void add_images(struct document *document, const struct inventory *file)
 
 static const char *common_folder(const inventory_list *files)
 {
-    const char *folder = path_parent(files->items[0]->path);
+    const char *folder = path_parent(files->items[0]->binary.path);
     list_each (file, files)
-        while (!path_is_inside(file->path, folder) && !text_equal(folder, path_parent(folder)))
+        while (!path_is_inside(file->binary.path, folder) &&
+               !text_equal(folder, path_parent(folder)))
             folder = path_parent(folder);
     return folder;
 }
@@ -54,17 +55,16 @@ static void add_files(struct document *document, const struct survey *survey, bo
     section->priority = PRIORITY_NORMAL;
     /* Without a target, the last header ends the list early. */
     const char *on_target =
-        survey->target ? text_format("FATBINS ON sm_%u", survey->target->sm) : NULL;
+        survey->machine ? text_format("FATBINS ON %s", survey->machine->arch) : NULL;
     struct table *table = section_add_table(section, "FILE", "SASS", "PTX", on_target, NULL);
     list_each (file, &files) {
         struct table_row *row = table_add_row(
-            table, verbose ? path_relative(file->path, folder) : wording_file_name(file),
+            table, verbose ? path_relative(file->binary.path, folder) : wording_file_name(file),
             text_or(wording_architectures(file, GPU_IMAGE_SASS), "-"),
             text_or(wording_architectures(file, GPU_IMAGE_PTX), "-"),
-            file->has_functions ? wording_outcomes(&file->outcomes) : "placeholders only");
-        enum gpu_verdict verdict = outcomes_verdict(&file->outcomes);
-        if (survey->target && file->has_functions && verdict != GPU_VERDICT_SASS)
-            row->tone = wording_tone(verdict);
+            file->has_functions ? wording_outcomes(&file->fitness.outcomes) : "placeholders only");
+        if (file->has_functions && file->fitness.fit != GPU_FIT_RUNS)
+            row->tone = wording_tone(file->fitness.fit);
     }
 }
 

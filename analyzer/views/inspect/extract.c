@@ -114,10 +114,11 @@ void extract_images(struct survey *survey, const char *folder)
     survey->extracted_to = text_or(disk_real_path(folder), folder);
     struct map stems = {0};
     list_each (inventory, &survey->files) {
-        struct extraction extraction = {folder, .stem = unique_stem(&stems, inventory->path)};
-        struct elf_file *file = elf_open(inventory->path);
+        struct extraction extraction = {folder,
+                                        .stem = unique_stem(&stems, inventory->binary.path)};
+        struct elf_file *file = elf_open(inventory->binary.path);
         if (file->state == ELF_UNREADABLE)
-            survey_add_problem(survey, inventory->path, strerror(file->error), true);
+            survey_add_problem(survey, inventory->binary.path, strerror(file->error), true);
         gpu_code_scan(file, &(struct gpu_code_visitor){extract_image, NULL, &extraction});
         elf_close(file);
         survey->extracted_count += extraction.written_count;
@@ -125,7 +126,7 @@ void extract_images(struct survey *survey, const char *folder)
             const char *cause = text_format("%s not extracted, the first being %s",
                                             phrase_count(extraction.failed_count, "image"),
                                             extraction.first_failure);
-            survey_add_problem(survey, inventory->path, cause, true);
+            survey_add_problem(survey, inventory->binary.path, cause, true);
         }
     }
 }

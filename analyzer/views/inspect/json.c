@@ -2,6 +2,7 @@
 #include "knowledge/image.h"
 #include "output/json_values.h"
 #include "views/inspect/present.h"
+#include "views/inspect/wording.h"
 
 static json_t *images_json(const struct inventory *file)
 {
@@ -23,9 +24,9 @@ static json_t *outcomes_json(const struct outcomes *outcomes)
 
 static json_t *file_json(const struct inventory *file, bool has_target)
 {
-    const struct outcomes *outcomes = &file->outcomes;
-    const char *verdict = has_target ? gpu_verdict_name(outcomes_verdict(outcomes)) : NULL;
-    return JSON_OBJECT({"path", json_text(file->path)}, {"images", images_json(file)},
+    const struct outcomes *outcomes = &file->fitness.outcomes;
+    const char *verdict = has_target ? gpu_verdict_name(file->fitness.verdict) : NULL;
+    return JSON_OBJECT({"path", json_text(file->binary.path)}, {"images", images_json(file)},
                        {"fatbins", json_integer((json_int_t)file->fatbin_count)},
                        {"verdict", json_text(verdict)},
                        {"counts", has_target ? outcomes_json(outcomes) : json_null()},
@@ -34,7 +35,11 @@ static json_t *file_json(const struct inventory *file, bool has_target)
 
 json_t *survey_json(const struct survey *survey)
 {
-    const struct gpu_target *target = survey->target;
+    const struct machine *target = survey->machine;
+    inventory_list deciders = wording_deciders(survey);
+    const char *verdict =
+        target && deciders.count ? gpu_fit_name(deciders.items[0]->fitness.fit) : NULL;
+    const char *driver = target && !target->driver_assumed ? target->driver_cuda : NULL;
     json_t *files = json_array(), *problems = json_array();
     list_each (file, &survey->files)
         json_array_append_new(files, file_json(file, target != NULL));
@@ -44,7 +49,7 @@ json_t *survey_json(const struct survey *survey)
     json_t *extracted =
         survey->extracted_to ? json_integer((json_int_t)survey->extracted_count) : json_null();
     return JSON_OBJECT({"schema", json_integer(JSON_SCHEMA)},
-                       {"gpu", json_text(target ? text_format("sm_%u", target->sm) : NULL)},
-                       {"driver", json_text(target ? target->driver_cuda : NULL)}, {"files", files},
-                       {"problems", problems}, {"extracted", extracted});
+                       {"gpu", json_text(target ? target->arch : NULL)},
+                       {"driver", json_text(driver)}, {"verdict", json_text(verdict)},
+                       {"files", files}, {"problems", problems}, {"extracted", extracted});
 }

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "knowledge/components.h"
 #include "knowledge/image.h"
 
 const char *wording_size(uint64_t bytes)
@@ -14,15 +15,18 @@ const char *wording_size(uint64_t bytes)
     return text_format("%.*f %s", unit > 0, size, units[unit]);
 }
 
-const enum gpu_verdict verdicts_gravest_first[] = {GPU_VERDICT_PTX_TOO_NEW, GPU_VERDICT_NONE,
-                                                   GPU_VERDICT_JIT, GPU_VERDICT_SASS};
+enum rank {
+    RANK_DECIDING,
+    RANK_OTHER,
+    RANK_PLACEHOLDERS,
+    RANK_EMPTY,
+};
 
-static size_t rank(const struct inventory *file)
+static enum rank rank(const struct inventory *file)
 {
-    size_t place = 0;
-    while (verdicts_gravest_first[place] != outcomes_verdict(&file->outcomes))
-        place++;
-    return file->has_functions ? place : ARRAY_COUNT(verdicts_gravest_first);
+    if (!file->has_functions)
+        return file->tallies.count ? RANK_PLACEHOLDERS : RANK_EMPTY;
+    return library_decides_gpu_support(file->binary.path) ? RANK_DECIDING : RANK_OTHER;
 }
 
 static int compare_importance(const void *left_file, const void *right_file)
@@ -30,6 +34,11 @@ static int compare_importance(const void *left_file, const void *right_file)
     const struct inventory *left = left_file, *right = right_file;
     if (rank(left) != rank(right))
         return rank(left) < rank(right) ? -1 : 1;
+    if (left->fitness.fit != right->fitness.fit)
+        return left->fitness.fit > right->fitness.fit ? -1 : 1;
+    bool left_leads = library_framework(left->binary.path);
+    if (left_leads != (library_framework(right->binary.path) != NULL))
+        return left_leads ? -1 : 1;
     return (left->stored_size < right->stored_size) - (left->stored_size > right->stored_size);
 }
 
@@ -42,11 +51,21 @@ inventory_list wording_order(const struct survey *survey)
     return files;
 }
 
+inventory_list wording_deciders(const struct survey *survey)
+{
+    inventory_list files = wording_order(survey), deciders = {0};
+    list_each (file, &files)
+        if (rank(file) == rank(files.items[0]) && rank(file) != RANK_EMPTY)
+            list_push(&deciders, file);
+    return deciders;
+}
+
 const char *wording_file_name(const struct inventory *file)
 {
-    const char *name = path_name(file->path);
-    return text_starts_with(name, "lib") ? name
-                                         : path_join(path_name(path_parent(file->path)), name);
+    const char *name = path_name(file->binary.path);
+    return text_starts_with(name, "lib")
+               ? name
+               : path_join(path_name(path_parent(file->binary.path)), name);
 }
 
 string_list wording_image_names(const struct inventory *file, enum gpu_image_kind kind)
@@ -81,9 +100,7 @@ const char *wording_outcomes(const struct outcomes *outcomes)
     return text_join(&parts, ", ");
 }
 
-enum tone wording_tone(enum gpu_verdict verdict)
+enum tone wording_tone(enum gpu_fit fit)
 {
-    return verdict == GPU_VERDICT_SASS  ? TONE_GOOD
-           : verdict == GPU_VERDICT_JIT ? TONE_WARNING
-                                        : TONE_BAD;
+    return fit == GPU_FIT_RUNS ? TONE_GOOD : fit == GPU_FIT_JIT ? TONE_WARNING : TONE_BAD;
 }

@@ -7,11 +7,13 @@
 /* "812 B", "1.4 MB". */
 const char *wording_size(uint64_t bytes);
 
-extern const enum gpu_verdict verdicts_gravest_first[GPU_VERDICT_NONE + 1];
-
 /* The files, the gravest verdict first and then the largest: what a screen cuts off matters least.
  */
 inventory_list wording_order(const struct survey *survey);
+
+/* Those that an answer for them all rests on, in the same order: the libraries that a framework
+ * cannot do without, or with none of those, all that have functions. */
+inventory_list wording_deciders(const struct survey *survey);
 
 /* With its folder unless it starts with "lib": a name such as _C.so says nothing alone. */
 const char *wording_file_name(const struct inventory *file);
@@ -22,4 +24,4 @@ const char *wording_architectures(const struct inventory *file, enum gpu_image_k
 
 /* "12 SASS, 3 JIT, 1 nothing". */
 const char *wording_outcomes(const struct outcomes *outcomes);
-enum tone wording_tone(enum gpu_verdict verdict);
+enum tone wording_tone(enum gpu_fit fit);
