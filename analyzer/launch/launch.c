@@ -112,8 +112,8 @@ static int start_program(struct child *child, struct trace *trace, bool was_requ
         return child_start(child);
     if (was_requested)
         destination_give_way(trace);
-    size_t earlier_size;
-    const char *earlier = disk_read(trace->source, &earlier_size);
+    size_t earlier_size = 0;
+    const char *earlier = was_requested ? disk_read(trace->source, &earlier_size) : NULL;
     save_pending(trace, was_requested);
     int cause = child_start(child);
     if (cause && earlier)

@@ -74,7 +74,7 @@ static void take_python_state(struct trace *trace, const char *path)
     json_decref(json);
     if (!python)
         die("%s=%s does not describe an interpreter", PYTHON_STATE_VARIABLE, path);
-    python->process = list_first(&trace->processes)->id;
+    python->process = trace->processes.items[0]->id;
     trace->pythons = (python_list){0};
     list_push(&trace->pythons, python);
 }

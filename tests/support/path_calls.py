@@ -6,6 +6,15 @@ from pathlib import Path
 
 from support.harness import CUDATRACE, run
 
+UNCOUNTED = re.compile(
+    r"""resumed>
+    | ,\ "",          # glibc's fstat
+    | execve\(        # the program's own search of PATH
+    | "/proc/\d+/     # a look at whatever else the machine has just started
+    """,
+    re.VERBOSE,
+)
+
 
 def path_calls(*arguments, **options):
     """Those of cudatrace itself, as strace prints them. The traced program's are left out."""
@@ -15,5 +24,4 @@ def path_calls(*arguments, **options):
         result = run(*strace, "-e", "signal=none", CUDATRACE, *arguments, **options)
         assert result.returncode == 0, result.stderr
         lines = log.read_text(errors="replace").splitlines()
-    # The search of PATH for the program is its own. glibc's fstat is a stat of the empty path.
-    return [line for line in lines if not re.search(r'resumed>|execve\(|, "", ', line)]
+    return [line for line in lines if not UNCOUNTED.search(line)]
