@@ -72,9 +72,9 @@ static void close_keeping_errno(int descriptor)
  */
 static bool is_safe_to_open(const char *path)
 {
-    return text_matches_any(
-        path, "*.so *.so.[0-9]* /var/lib/dpkg/* /proc/loadavg /proc/*/stat /proc/*/environ "
-              "/proc/*/maps /proc/*/cmdline");
+    return text_matches_any(path, "*.so *.so.[0-9]* *.dist-info/* */conda-meta/* /var/lib/dpkg/* "
+                                  "/proc/loadavg /proc/*/stat /proc/*/environ "
+                                  "/proc/*/maps /proc/*/cmdline");
 }
 
 static bool require_regular(mode_t type)
