@@ -14,10 +14,9 @@ struct fix_request {
 
 struct fix {
     LIST(struct fix_step) steps;
-    const char *advice; /* the fix in words, or what to know beside the commands */
-    const char
-        *otherwise;       /* said when the steps have no commands; by default, the steps in words */
-    string_list commands; /* from fix_render: shell lines, quoted, to run in order in one shell */
+    const char *advice;    /* the fix in words, or what to know beside the steps */
+    const char *otherwise; /* said when there is no command; by default, the steps in words */
+    string_list commands;  /* from fix_render: shell lines, quoted, to run in order in one shell */
 };
 
 /* Fills `commands` with all of the steps or none, and completes `advice`. */
@@ -29,16 +28,15 @@ PRINTF_LIKE(2) void fix_advise(struct fix *fix, const char *format, ...);
 /* Installs beside a package, or for NULL into the environment of the run's Python. What other
  * packages require is kept to, and frameworks that it does not name stay as they are. */
 void fix_require(struct fix *fix, const struct package *beside, struct fix_request request);
-/* Installs what a package declares that it needs (graph/needs.h). */
-void fix_require_declared(struct fix *fix, const struct need *need);
+/* Installs what a package declares that it needs; with one that is absent, all that are. */
+void fix_require_declared(const struct trace *trace, struct fix *fix, const struct need *need);
 /* To at least `minimum` within that version's major, or for NULL to any later release. */
 void fix_raise(struct fix *fix, const struct package *package, const char *minimum);
 /* The same version and build again, from a fresh download, and nothing else. */
 void fix_restore(struct fix *fix, const struct package *package);
 /* That package, and none that depends on it. */
 void fix_remove(struct fix *fix, const struct package *package);
-/* Swaps a package for a sibling on PyPI that shares its files ("cupy-cuda12x"), and removes
- * nothing until that is installed. */
+/* Swaps a package for a sibling on PyPI that shares its files: "cupy-cuda12x". */
 void fix_swap(struct fix *fix, const struct package *package, const char *requirement);
 
 /* `package` does not work with the installed `base`: torch, NumPy, any dependency. `built_for` is
@@ -46,6 +44,14 @@ void fix_swap(struct fix *fix, const struct package *package, const char *requir
  * Moves whichever of the two breaks nothing else. */
 void fix_fit(const struct trace *trace, struct fix *fix, const struct package *package,
              const struct package *base, const char *built_for);
+/* The same for an extension of torch, which need not be in a package. */
+void fix_extension(const struct trace *trace, struct fix *fix, const struct extension *extension,
+                   const char *built_for);
+
+/* On an index as it is here: no checkout, direct URL or home-made build. */
+bool package_is_published(const struct package *package);
+/* The loaded environment module that a path is part of, as "cuda/12.1"; or NULL. */
+const char *module_holding(const struct trace *trace, const char *path);
 
 void fix_set_variable(struct fix *fix, const char *variable, const char *value);
 void fix_unset_variable(struct fix *fix, const char *variable);
@@ -54,38 +60,7 @@ void fix_path_drop(struct fix *fix, const char *variable, const char *value,
                    const string_list *entries);
 /* Puts `entries` before whatever the variable holds in the user's shell. */
 void fix_path_prepend(struct fix *fix, const char *variable, const string_list *entries);
+/* The change that a replay of the search tried, and where a dropped entry is set. */
+void fix_by_replay(const struct trace *trace, struct fix *fix, const struct replay *replay);
 /* Any other shell line. The caller quotes its words with escape_for_shell. */
 PRINTF_LIKE(2) void fix_run(struct fix *fix, const char *format, ...);
-
-/* The same, written straight into a finding. */
-struct finding;
-
-/* Installs where the package `beside` is, and with its installer. Where that is NULL, installs
- * into the environment of the run's Python. An installed torch stays as it is. */
-bool fix_install(const struct trace *trace, struct finding *finding, const struct package *beside,
-                 struct fix_request request);
-
-/* The same version and build again, from a fresh download, and nothing else. */
-bool fix_reinstall(const struct trace *trace, struct finding *finding,
-                   const struct package *package);
-
-/* To at least `minimum`, within that version's major, and nothing else. */
-bool fix_upgrade(const struct trace *trace, struct finding *finding, const struct package *package,
-                 const char *minimum);
-
-/* That package, and none that depends on it. */
-bool fix_uninstall(const struct trace *trace, struct finding *finding,
-                   const struct package *package);
-
-/* Any other command. The caller quotes its words with escape_for_shell. */
-PRINTF_LIKE(2) void fix_command(struct finding *finding, const char *format, ...);
-
-void fix_export(struct finding *finding, const char *variable, const char *value);
-void fix_unset(struct finding *finding, const char *variable);
-
-/* Sets a colon-separated variable to `value` less `entries`, or unsets it when none is left. */
-void fix_drop_from_path(struct finding *finding, const char *variable, const char *value,
-                        const string_list *entries);
-
-/* Puts `entries` before whatever the variable holds in the user's shell. */
-void fix_prepend_to_path(struct finding *finding, const char *variable, const string_list *entries);

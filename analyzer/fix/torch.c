@@ -2,148 +2,191 @@
 
 #include "base/text.h"
 #include "base/version.h"
-#include "fix/fix.h"
-#include "fix/installer.h"
+#include "fix/ranges.h"
 #include "fix/releases.h"
-#include "formats/requirement.h"
-#include "knowledge/components.h"
-#include "rules/packages/python_words.h"
+#include "fix/step.h"
+#include "formats/requirements/pep440.h"
 
 /* With no driver to go by: most machines can run it, and it knows the newest GPUs too. */
 #define ASSUMED_CUDA "12.9"
 
-/* "124" for CUDA 12.4, as wheels and conda builds spell it. */
-static const char *cuda_digits(const char *cuda)
+const char *torch_flavor_name(const char *cuda)
 {
-    return text_replace(text_or(version_truncate(cuda, 2), ""), ".", "");
+    return cuda ? text_format("cu%s", text_replace(text_or(version_truncate(cuda, 2), ""), ".", ""))
+                : "cpu";
 }
 
-/* torchvision and torchaudio, where they are installed in the same environment as torch. */
-static package_list companions_of(const struct trace *trace, const struct package *torch)
+static package_list neighbours_named(const struct trace *trace, const struct package *torch,
+                                     const char *patterns)
 {
-    package_list companions = {0};
+    package_list found = {0};
     list_each (package, &trace->packages)
-        if (releases_companion(package->name, torch->version) &&
+        if (text_matches_any(package->name, patterns) &&
             (text_equal(package->root, torch->root) ||
              (torch->environment && text_equal(package->environment, torch->environment))))
-            list_push(&companions, package);
-    return companions;
+            list_push(&found, package);
+    return found;
 }
 
 /* The wheels of two CUDA majors share folders, and would overwrite each other. */
-static void uninstall_cuda_wheels(struct finding *finding, const struct target *target,
-                                  const struct package *torch, long old_major)
+static void remove_cuda_wheels(const struct trace *trace, struct fix *fix,
+                               const struct package *torch, long major)
 {
-    string_list names = {0};
-    list_each (package, &target->trace->packages) {
-        const char *name = package_name_normalize(package->name);
-        if (text_equal(package->root, torch->root) && package_requires(torch, name) &&
-            text_matches(name, text_format("nvidia-*-cu%ld", old_major)))
-            list_push(&names, name);
+    package_list wheels = {0};
+    need_list needs = needs_of(trace, torch);
+    list_each (need, &needs)
+        if (need->installed && text_matches(need->name, text_format("nvidia-*-cu%ld", major)))
+            list_push(&wheels, (struct package *)need->installed);
+    if (wheels.count)
+        step_remove(fix, wheels);
+}
+
+static struct fix_step *order_wheels(const struct trace *trace, struct fix *fix,
+                                     const struct package *torch, struct torch_build build,
+                                     unsigned flags)
+{
+    struct fix_request request = {.pypi = text_format("torch==%s", build.version)};
+    struct fix_step *step =
+        step_install(fix, torch, request, flags | (build.on_pypi ? 0 : ORDER_OFF_PYPI));
+    step->order.flavor = torch_flavor_name(build.cuda);
+    package_list companions = neighbours_named(trace, torch, "torchvision torchaudio");
+    list_each (companion, &companions) {
+        const char *version = torch_companion(companion->name, build.version);
+        strings_push_unique(&step->pypi, version ? text_format("%s==%s", companion->name, version)
+                                                 : companion->name);
     }
-    if (names.count)
-        target_uninstall(finding, target, &names);
+    return step;
 }
 
-static bool replace_wheels(struct finding *finding, const struct target *target,
-                           const struct framework *torch, struct torch_build build)
-{
-    const struct package *package = trace_package(target->trace, torch->package);
-    const char *flavor = text_format("cu%s", cuda_digits(build.cuda));
-    string_list words = {0};
-    list_push(&words, text_format("torch==%s", build.version));
-    package_list companions = companions_of(target->trace, package);
-    list_each (companion, &companions)
-        strings_push_unique(&words,
-                            text_format("%s==%s", companion->name,
-                                        releases_companion(companion->name, build.version)));
-    if (!build.on_pypi)
-        words_add_torch_index(&words, flavor);
-    /* Any flavor satisfies a version, and forcing the dependencies too would upgrade them all. */
-    if (version_compare(build.version, torch->version) == 0 &&
-        !target_install(finding, target, INSTALL_AGAIN | INSTALL_ALONE, &words))
-        return false;
-    long old_major = version_part(torch->built_for_cuda, 0);
-    if (old_major > 0 && old_major != version_part(build.cuda, 0))
-        uninstall_cuda_wheels(finding, target, package, old_major);
-    return target_install(finding, target, 0, &words);
-}
-
-static bool replace_conda_packages(struct finding *finding, struct target target,
-                                   const struct package *torch, struct torch_build build)
-{
-    string_list words = {0};
-    /* The solver knows which builds there are, and needs only a limit that suits the machine. */
-    const char *builds = "cuda*";
-    if (text_equal(target.channel, "pytorch")) {
-        builds = "*_cu*";
-        list_push(&words, text_format("pytorch-cuda=%s", build.cuda));
-    } else {
-        target.channel = NULL;
-        if (target.trace->gpus.count || releases_driver_cuda_major(target.trace))
-            list_push(&words, text_format("cuda-version<%ld", version_part(build.cuda, 0) + 1));
-    }
-    string_list cpu_pins = {0};
-    list_each (package, &target.trace->packages)
-        if (text_equal(package->root, torch->root) &&
-            text_matches_any(package->name, CONDA_CPU_PINS))
-            list_push(&cpu_pins, package->name);
-    if (cpu_pins.count)
-        target_uninstall(finding, &target, &cpu_pins);
-    list_push(&words,
-              text_format("%s=%s=%s", torch->name, version_truncate(build.version, 2), builds));
-    package_list companions = companions_of(target.trace, torch);
-    list_each (companion, &companions)
-        if (companion->installer == INSTALLER_CONDA)
-            list_push(&words, text_format("%s=*=%s", companion->name, builds));
-    target.assumed_cuda = ASSUMED_CUDA;
-    return target_install(finding, &target, 0, &words);
-}
-
-static bool is_installed(const struct framework *torch, struct torch_build build)
-{
-    return version_compare(torch->version, build.version) == 0 &&
-           text_equal(version_truncate(torch->built_for_cuda, 2), build.cuda);
-}
-
-bool fix_replace_torch(const struct trace *trace, struct finding *finding,
-                       const struct framework *torch)
+static struct fix_step *replace_wheels(const struct trace *trace, struct fix *fix,
+                                       const struct framework *torch, struct torch_build build)
 {
     const struct package *package = trace_package(trace, torch->package);
-    struct target target = target_of(trace, package);
-    struct torch_build same = releases_suitable_build_of(trace, torch->version);
-    struct torch_build build = target.installer == INSTALLER_CONDA && same.version
-                                   ? same
-                                   : releases_suitable_torch(trace, torch->version);
-    if (!build.version || is_installed(torch, build)) {
-        finding->advice = text_or(finding->advice, "No other release of torch is known to suit "
-                                                   "this driver and GPU.");
-        return false;
-    }
-    bool replaced = package && !package->editable &&
-                    (target.installer == INSTALLER_CONDA
-                         ? replace_conda_packages(finding, target, package, build)
-                         : replace_wheels(finding, &target, torch, build));
-    if (!replaced && !finding->advice)
-        finding->advice = text_format("Install torch %s for CUDA %s.", build.version, build.cuda);
-    if (replaced && version_compare(build.version, torch->version) != 0 && !finding->advice)
-        finding->advice = text_format(
-            "This moves to torch %s for CUDA %s, so other compiled extensions must follow.%s",
-            build.version, build.cuda,
-            same.version ? text_format(" To keep %s, use its cu%s build from PyTorch's index.",
-                                       same.version, cuda_digits(same.cuda))
-                         : "");
-    return replaced;
+    long old_major = version_part(torch->built_for_cuda, 0);
+    if (old_major > 0 && old_major != version_part(build.cuda, 0))
+        remove_cuda_wheels(trace, fix, package, old_major);
+    /* Any flavor satisfies a version, and forcing the dependencies too would upgrade them all. */
+    const struct environment *environment = trace_environment(trace, torch->environment);
+    if (version_compare(build.version, torch->version) == 0 &&
+        !(environment && environment->project))
+        order_wheels(trace, fix, package, build, ORDER_AGAIN | ORDER_ALONE);
+    return order_wheels(trace, fix, package, build, 0);
 }
 
-bool fix_matching_libtorch(const struct trace *trace, struct finding *finding,
-                           const struct package *torch)
+/* The solver knows which builds there are, and needs only a limit that suits the machine. */
+static struct fix_step *replace_conda_packages(const struct trace *trace, struct fix *fix,
+                                               const struct package *torch,
+                                               struct torch_build build)
 {
-    if (!package_is_conda(torch) || !torch->version)
-        return fix_reinstall(trace, finding, torch);
-    struct target target = target_of(trace, torch);
-    string_list words = {0};
-    list_push(&words, package_pin(torch));
-    list_push(&words, text_format("libtorch=%s", torch->version));
-    return target_install(finding, &target, 0, &words);
+    package_list cpu_pins = neighbours_named(trace, torch, build.cuda ? CONDA_CPU_PINS : "");
+    if (cpu_pins.count)
+        step_remove(fix, cpu_pins)->removes_no_files = true;
+    const char *series = version_truncate(build.version, 2);
+    bool is_pytorchs = text_equal(torch->channel, "pytorch") &&
+                       version_compare(series, LAST_TORCH_ON_PYTORCH_CHANNEL) <= 0;
+    struct fix_step *step = step_install(fix, torch, (struct fix_request){0}, 0);
+    step->order.channel = is_pytorchs ? "pytorch" : "conda-forge";
+    step->order.cuda = build.cuda ? ASSUMED_CUDA : NULL;
+    if (build.cuda && is_pytorchs)
+        list_push(&step->conda, text_format("pytorch-cuda=%s", build.cuda));
+    else if (build.cuda && (trace->gpus.count || releases_driver_cuda_major(trace)))
+        list_push(&step->conda, text_format("cuda-version<%ld", version_part(build.cuda, 0) + 1));
+    const char *builds = !build.cuda ? "*cpu*" : is_pytorchs ? "*_cu*" : "cuda*";
+    list_push(&step->conda, text_format("%s=%s=%s", torch->name, series, builds));
+    package_list companions = neighbours_named(trace, torch, "torchvision torchaudio");
+    list_each (companion, &companions)
+        if (companion->installer == INSTALLER_CONDA)
+            list_push(&step->conda, text_format("%s=*=%s", companion->name, builds));
+    return step;
+}
+
+/* NULL for a torch that no installer can replace. */
+static struct fix_step *replace(const struct trace *trace, struct fix *fix,
+                                const struct framework *torch, struct torch_build build)
+{
+    const struct package *package = trace_package(trace, torch->package);
+    fix->otherwise = text_format("Install torch %s for %s%s.", build.version,
+                                 build.cuda ? "CUDA " : "the CPU", text_or(build.cuda, ""));
+    if (!package || package->editable)
+        return NULL;
+    return package->installer == INSTALLER_CONDA
+               ? replace_conda_packages(trace, fix, package, build)
+               : replace_wheels(trace, fix, torch, build);
+}
+
+bool fix_replace_torch(const struct trace *trace, struct fix *fix, const struct framework *torch)
+{
+    struct torch_build same = releases_suitable_build_of(trace, torch->version);
+    struct torch_build build =
+        package_is_conda_record(trace_package(trace, torch->package)) && same.version
+            ? same
+            : releases_suitable_torch(trace, torch->version);
+    bool keeps_version = version_compare(build.version, torch->version) == 0;
+    if (!build.version ||
+        (keeps_version && text_equal(version_truncate(torch->built_for_cuda, 2), build.cuda))) {
+        fix->otherwise = "No other release of torch is known to suit this driver and GPU.";
+        return false;
+    }
+    struct fix_step *step = replace(trace, fix, torch, build);
+    if (step && !keeps_version)
+        step->note = text_format(
+            "This moves to torch %s for CUDA %s, so other compiled extensions must follow.%s",
+            build.version, build.cuda,
+            same.version ? text_format(" To keep %s, use its %s build from PyTorch's index.",
+                                       same.version, torch_flavor_name(same.cuda))
+                         : "");
+    return true;
+}
+
+/* The last patch release that the range has, of the series nearest to `version`. */
+static const char *nearest_release(const char *range, const char *version)
+{
+    const char *nearest = NULL;
+    bool upwards = range_is_above(range, version);
+    for (const struct torch_release *release = torch_releases; release->version; release++)
+        for (long patch = version_part(release->version, 2); patch >= 0; patch--) {
+            const char *candidate =
+                text_format("%s.%ld", version_truncate(release->version, 2), patch);
+            if (pep440_allows(range, candidate) != FIT_YES)
+                continue;
+            nearest = upwards && nearest ? nearest : candidate;
+            break;
+        }
+    return nearest;
+}
+
+void fix_move_torch(const struct trace *trace, struct fix *fix, const struct framework *torch,
+                    const char *range, const struct package *sake)
+{
+    const char *version = nearest_release(range, torch->version);
+    if (!version || torch->built_for_rocm)
+        return;
+    struct torch_build build = releases_suitable_build_of(trace, version);
+    const char *pypi_cuda = releases_pypi_cuda(trace, version);
+    const char *cuda = version_truncate(torch->built_for_cuda, 2);
+    const struct package *package = trace_package(trace, torch->package);
+    if (torch->cpu_only)
+        build = (struct torch_build){version, NULL, !pypi_cuda};
+    else if (build.version && wheel_flavor(package) && cuda &&
+             text_contains(torch_release_of(version)->cuda_builds, cuda))
+        build = (struct torch_build){version, cuda, text_equal(cuda, pypi_cuda)};
+    struct fix_step *step = build.version ? replace(trace, fix, torch, build) : NULL;
+    if (!step)
+        return;
+    step->words = fix->otherwise;
+    step->note = text_format("This takes torch to %s, which %s works with.", version, sake->name);
+    /* So that the resolver sees to its other pins too. */
+    if (step->pypi.count && build.on_pypi && package_is_published(sake) &&
+        !torch_is_companion(sake->name) && needs_unmet(trace, sake).count > 1)
+        list_push(&step->pypi, wheel_pin(sake));
+}
+
+void fix_matching_libtorch(struct fix *fix, const struct package *torch)
+{
+    if (package_is_conda_record(torch) && torch->version)
+        fix_require(fix, torch,
+                    (struct fix_request){
+                        .conda = text_format("%s libtorch=%s", conda_pin(torch), torch->version)});
+    else
+        fix_restore(fix, torch);
 }

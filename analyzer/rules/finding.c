@@ -80,7 +80,8 @@ enum severity finding_severity(const struct trace *trace, const struct finding *
 
 const char *finding_fix_text(const struct finding *finding)
 {
-    return finding->fix_commands.count ? text_join(&finding->fix_commands, "\n") : finding->advice;
+    return finding->fix.commands.count ? text_join(&finding->fix.commands, "\n")
+                                       : finding->fix.advice;
 }
 
 bool findings_call_harmless(const finding_list *findings, const struct load *load)

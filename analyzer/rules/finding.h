@@ -2,6 +2,7 @@
 #pragma once
 
 #include "blame/fault.h"
+#include "fix/fix.h"
 
 struct finding {
     const char *id;
@@ -14,10 +15,9 @@ struct finding {
     const char *title;      /* one sentence that names the cause */
     string_list because;    /* why; a line that starts with spaces is preformatted */
     const char *how;        /* how the environment got that way */
-    const char *advice;     /* the fix in words, or what to know beside the commands */
-    string_list fix_commands; /* shell lines, quoted, to run in order in one shell */
-    const char *innocent;     /* usual suspects that are not the cause */
-    string_list evidence;     /* further facts, for -v */
+    struct fix fix;         /* rendered once the findings are merged */
+    const char *innocent;   /* usual suspects that are not the cause */
+    string_list evidence;   /* further facts, for -v */
 };
 typedef LIST(struct finding) finding_list;
 

@@ -32,7 +32,10 @@ finding_list rules_apply(const struct trace *trace, rule_function *const *rules)
             list_push(&all, finding);
         }
     }
-    return findings_merge(trace, all);
+    all = findings_merge(trace, all);
+    list_each (finding, &all)
+        fix_render(trace, &finding->fix);
+    return all;
 }
 
 finding_list rules_diagnose(const struct trace *trace)

@@ -42,12 +42,12 @@ void section_add_finding(struct section *section, const struct finding *finding,
     section_add_lines(section, "Because", &finding->because);
     if (finding->how)
         section_add_row(section, "How", "%s", finding->how);
-    if (finding->advice)
-        section_add_row(section, "Fix", "%s", finding->advice)->tone = TONE_GOOD;
-    if (finding->fix_commands.count) {
+    if (finding->fix.advice)
+        section_add_row(section, "Fix", "%s", finding->fix.advice)->tone = TONE_GOOD;
+    if (finding->fix.commands.count) {
         struct block *commands =
-            section_add_commands(section, finding->advice ? "" : "Fix", &finding->fix_commands);
-        commands->tone = finding->advice ? TONE_PLAIN : TONE_GOOD;
+            section_add_commands(section, finding->fix.advice ? "" : "Fix", &finding->fix.commands);
+        commands->tone = finding->fix.advice ? TONE_PLAIN : TONE_GOOD;
     }
     if (verbose)
         section_add_lines(section, "Evidence", &finding->evidence);

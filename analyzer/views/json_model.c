@@ -104,11 +104,11 @@ json_t *json_finding(const struct finding *finding)
         {"title", json_text(finding->title)},
         {"evidence", json_evidence(finding)},
         {"fix", json_text(finding_fix_text(finding))},
-        {"fix_commands", json_texts(&finding->fix_commands)},
+        {"fix_commands", json_texts(&finding->fix.commands)},
         {"saw", json_text(finding->saw)},
         {"because", json_texts(&finding->because)},
         {"how", json_text(finding->how)},
-        {"advice", json_text(finding->advice)},
+        {"advice", json_text(finding->fix.advice)},
         {"innocent", json_text(finding->innocent)});
 }
 

@@ -63,7 +63,9 @@ def test_the_resolver_finds_an_extension_while_torch_is_pinned(env, diagnose):
     install_torch(env)
     install_extension(env, "xformers", "0.0.29", ["torch==2.6.0"], symbols=[NEW_SYMBOL])
     [words] = diagnose(env.python, "import xformers\nxformers.nms()").fix_words
-    assert words[3:] == ["install", "--only-binary", "xformers", "xformers", "torch==2.5.1"]
+    ahead, back = words[: words.index("||")], words[words.index("||") + 1 :]
+    assert ahead[4:] == ["--only-binary", "xformers", "xformers>=0.0.21,<0.0.29", "torch==2.5.1"]
+    assert back[3:] == ["install", "torch==2.6.0"]
 
 
 def test_conda_keeps_its_cuda_torch_on_a_machine_with_no_driver(conda_env, tmp_path, diagnose):

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "fix/fix.h"
 #include "rules/packages/python_words.h"
 #include "rules/rule.h"
 #include "trace/torch.h"
@@ -43,26 +42,26 @@ static void add_fix(const struct trace *trace, struct finding *finding, const ch
 {
     const struct toolkit *toolkit = suitable_toolkit(trace, cuda);
     if (toolkit) {
-        fix_export(finding, "CUDA_HOME", toolkit->root);
+        fix_set_variable(&finding->fix, "CUDA_HOME", toolkit->root);
         return;
     }
     const char *conda = trace->build_tools->conda;
     const char *prefix = path_join(trace->run.home, text_format("cuda-toolkit-%s", cuda));
     if (version_compare(cuda, FIRST_CUDA_ON_CONDA_FORGE) < 0 || !conda || !trace->run.home) {
-        finding->advice = text_format(
+        finding->fix.advice = text_format(
             "Point CUDA_HOME at a CUDA %s toolkit. Without root, load your cluster's module for "
             "it, or make one: conda create -p %s -c nvidia/label/cuda-%s.0 cuda-toolkit",
             cuda, escape_for_shell(prefix), cuda);
         return;
     }
-    fix_command(finding, "%s create -y -p %s -c conda-forge cuda-nvcc cuda-libraries-dev %s",
-                escape_for_shell(conda), escape_for_shell(prefix),
-                escape_for_shell(text_format("cuda-version=%s", cuda)));
-    fix_export(finding, "CUDA_HOME", prefix);
+    fix_run(&finding->fix, "%s create -y -p %s -c conda-forge cuda-nvcc cuda-libraries-dev %s",
+            escape_for_shell(conda), escape_for_shell(prefix),
+            escape_for_shell(text_format("cuda-version=%s", cuda)));
+    fix_set_variable(&finding->fix, "CUDA_HOME", prefix);
     /* conda keeps the headers where only nvcc, and not the C++ compiler, would look. */
     const char *target = text_equal(trace->run.machine, "aarch64") ? "sbsa" : "x86_64";
-    fix_export(finding, "CUDA_INC_PATH",
-               text_format("%s/targets/%s-linux/include", prefix, target));
+    fix_set_variable(&finding->fix, "CUDA_INC_PATH",
+                     text_format("%s/targets/%s-linux/include", prefix, target));
 }
 
 static const char *choice_in_words(const struct build_tools *tools)
@@ -102,7 +101,8 @@ static bool check_isolated_build(const struct trace *trace, finding_list *findin
     finding_because(finding,
                     "It fetched that torch into a temporary environment, and left yours aside.");
     finding_evidence(finding, "The check that failed is in %s", error->file);
-    finding->advice = "Install again with --no-build-isolation, so that the build uses your torch.";
+    finding->fix.advice =
+        "Install again with --no-build-isolation, so that the build uses your torch.";
     finding->innocent = "the driver";
     return true;
 }

@@ -78,11 +78,11 @@ static void report_runtime(const struct trace *trace, finding_list *findings,
     finding_costs_gpu(finding, runtime.was_refused);
     finding->innocent = "nvcc, CUDA_HOME and the installed toolkits";
     const char *upgrade = text_format("have %s installed", driver_for(major));
-    if (torch && fix_replace_torch(trace, finding, torch))
-        finding->advice =
-            text_trim(text_format("%s Or %s.", text_or(finding->advice, ""), upgrade));
+    if (torch && fix_replace_torch(trace, &finding->fix, torch))
+        fix_advise(&finding->fix, "Or %s.", upgrade);
     else
-        finding->advice = text_format("Use a build for CUDA %ld, or %s.", driver_major, upgrade);
+        finding->fix.otherwise =
+            text_format("Use a build for CUDA %ld, or %s.", driver_major, upgrade);
 }
 
 static const char *call_that_needs_more(const struct trace *trace, const struct driver *driver)
@@ -109,8 +109,8 @@ static void report_call(finding_list *findings, const struct driver *driver, con
                     driver_result_text(RESULT_NEEDS_NEWER_DRIVER));
     finding_because(finding, "A runtime may be newer than the driver within a major version, but "
                              "its newest calls then fail.");
-    finding->advice = text_format("Use a build for CUDA %s or older, or have the driver upgraded.",
-                                  driver->cuda_version);
+    finding->fix.advice = text_format(
+        "Use a build for CUDA %s or older, or have the driver upgraded.", driver->cuda_version);
 }
 
 /* A file that is linked to the driver needs a function that this one lacks. */
@@ -128,7 +128,7 @@ static void report_missing_functions(const struct trace *trace, finding_list *fi
         failure_show_need(trace, finding, failure);
         failure_attach(trace, finding, failure);
         finding_concerns(finding, SUBJECT_FILE, provider->path);
-        finding->advice = "Use a build for an older CUDA, or have the driver upgraded.";
+        finding->fix.advice = "Use a build for an older CUDA, or have the driver upgraded.";
     }
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "fix/fix.h"
 #include "knowledge/components.h"
 #include "rules/library/words.h"
 
@@ -83,7 +82,7 @@ bool fix_prefer_better_driver(const struct trace *trace, struct finding *finding
     finding->how = how_it_won(load);
     if (!load->own_copy || !load->own_copy->resolves)
         return false;
-    fix_by_replay(finding, load->own_copy);
+    fix_by_replay(trace, &finding->fix, load->own_copy);
     return true;
 }
 

@@ -2,7 +2,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "fix/fix.h"
 #include "knowledge/components.h"
 #include "rules/driver/context.h"
 
@@ -42,7 +41,7 @@ static void fix_drop_folder(const struct trace *trace, struct finding *finding,
                        folder))
             list_push(&dropped, entry);
     if (dropped.count)
-        fix_drop_from_path(finding, "LD_LIBRARY_PATH", value, &dropped);
+        fix_path_drop(&finding->fix, "LD_LIBRARY_PATH", value, &dropped);
 }
 
 /* With no better copy in sight, getting this one out of the way is still the first step. */
@@ -56,7 +55,7 @@ static void fix_copy(const struct trace *trace, struct finding *finding,
     const struct load *load = driver_load(trace, driver);
     if (load && load->opened)
         fix_drop_folder(trace, finding, load);
-    finding->advice = advice;
+    finding->fix.advice = advice;
 }
 
 static void report_stub(const struct trace *trace, finding_list *findings,
@@ -182,9 +181,10 @@ void rule_driver_kernel_mismatch(const struct trace *trace, finding_list *findin
         finding->innocent = "the CUDA runtime and the toolkit";
         if (driver->better_copy && fix_prefer_better_driver(trace, finding, driver))
             continue;
-        finding->advice = driver->better_copy
-                              ? "Remove the stray copy, and keep to one way of installing drivers."
-                              : "If the driver was just upgraded, reboot, or have root reload the "
-                                "nvidia modules. Otherwise two installations are mixed: keep one.";
+        finding->fix.advice =
+            driver->better_copy
+                ? "Remove the stray copy, and keep to one way of installing drivers."
+                : "If the driver was just upgraded, reboot, or have root reload the "
+                  "nvidia modules. Otherwise two installations are mixed: keep one.";
     }
 }

@@ -1,6 +1,5 @@
 /* The right driver loaded, and cuInit still failed. */
 #include "base/text.h"
-#include "fix/fix.h"
 #include "rules/driver/context.h"
 
 #define VISIBLE_DEVICES "CUDA_VISIBLE_DEVICES"
@@ -32,11 +31,11 @@ static void explain_hidden(const struct trace *trace, struct finding *finding,
                     visible);
     if (!text_equal(variables_get(&trace->run.environment, VISIBLE_DEVICES), visible)) {
         finding->how = "It was set while the program ran, by the program or by its launcher.";
-        finding->advice = "Change the code that sets it. GPUs are numbered from 0.";
+        finding->fix.advice = "Change the code that sets it. GPUs are numbered from 0.";
     } else if (trace_variable(trace, driver->process, "SLURM_JOB_ID")) {
-        finding->advice = "Ask Slurm for a GPU (`--gpus=1`), and leave that variable to it.";
+        finding->fix.advice = "Ask Slurm for a GPU (`--gpus=1`), and leave that variable to it.";
     } else if (finding_severity(trace, finding) != SEVERITY_NOTE) {
-        fix_unset(finding, VISIBLE_DEVICES);
+        fix_unset_variable(&finding->fix, VISIBLE_DEVICES);
     }
 }
 
@@ -46,23 +45,25 @@ static void explain_machine(const struct trace *trace, struct finding *finding,
     const struct gpu_host *host = trace->gpu_host;
     if (host && host->denied_nodes.count) {
         finding_because(finding, "You may not open %s.", text_join(&host->denied_nodes, ", "));
-        finding->advice = "Ask for a GPU in your job, or have root add you to the nodes' group.";
+        finding->fix.advice =
+            "Ask for a GPU in your job, or have root add you to the nodes' group.";
     } else if (trace_variable(trace, driver->process, "SLURM_JOB_ID") &&
                !trace_variable(trace, driver->process, "SLURM_JOB_GPUS")) {
         finding_because(finding, "This is a Slurm job, and nothing shows that it was given a GPU.");
-        finding->advice = "Ask for one: `--gpus=1` or `--gres=gpu:1`.";
+        finding->fix.advice = "Ask for one: `--gpus=1` or `--gres=gpu:1`.";
     } else if (host && !has_gpu_node(host)) {
         finding_because(finding, "There is no /dev/nvidia0 or other device node of a GPU%s.",
                         host->kernel_version ? "" : ", and NVIDIA's kernel module is not loaded");
-        finding->advice =
+        finding->fix.advice =
             host->container ? "Start the container with GPUs, on a machine that has some: "
                               "`docker run --gpus all`, or `apptainer run --nv`."
             : ending_of(trace)->has_gpu
                 ? "Have root load the driver and make its nodes: `nvidia-modprobe -c 0 -u`."
                 : "Run on a machine with a GPU. On a cluster, leave the login node.";
     } else {
-        finding->advice = "See whether `nvidia-smi` lists the GPU, and whether your job asked for "
-                          "one. A GPU in MIG mode needs an instance.";
+        finding->fix.advice =
+            "See whether `nvidia-smi` lists the GPU, and whether your job asked for "
+            "one. A GPU in MIG mode needs an instance.";
     }
 }
 
@@ -145,7 +146,7 @@ void rule_driver_init_failed(const struct trace *trace, finding_list *findings)
                                               driver_result_text(result));
         finding_because(finding, "The driver is %s.", text_or(driver->path, "unknown"));
         finding_costs_gpu(finding, driver_was_wanted(driver));
-        finding->advice = text_or(advice_on_init(trace, driver),
-                                  "See what `nvidia-smi` and the kernel's log say of the GPU.");
+        finding->fix.advice = text_or(advice_on_init(trace, driver),
+                                      "See what `nvidia-smi` and the kernel's log say of the GPU.");
     }
 }

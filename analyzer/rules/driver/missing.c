@@ -2,7 +2,6 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fix/fix.h"
 #include "knowledge/components.h"
 #include "rules/driver/context.h"
 #include "rules/library/failure.h"
@@ -64,21 +63,23 @@ static void advise_on_machine(const struct trace *trace, struct finding *finding
 {
     const struct gpu_host *host = trace->gpu_host;
     if (host && host->wsl)
-        finding->advice = "Install NVIDIA's driver in Windows, not inside WSL, then run "
-                          "`wsl --shutdown`. It appears in " WSL_FOLDER "/lib.";
+        finding->fix.advice = "Install NVIDIA's driver in Windows, not inside WSL, then run "
+                              "`wsl --shutdown`. It appears in " WSL_FOLDER "/lib.";
     else if (host && host->container)
-        finding->advice = "Start the container with GPUs, on a machine that has some: `docker run "
-                          "--gpus all`, `apptainer run --nv`, or an nvidia.com/gpu limit.";
+        finding->fix.advice =
+            "Start the container with GPUs, on a machine that has some: `docker run "
+            "--gpus all`, `apptainer run --nv`, or an nvidia.com/gpu limit.";
     else if (host && host->kernel_version)
-        finding->advice = text_format("Kernel module %s is loaded, so have the driver's libraries "
-                                      "of that same version installed, then `ldconfig` run.",
-                                      host->kernel_version);
+        finding->fix.advice =
+            text_format("Kernel module %s is loaded, so have the driver's libraries "
+                        "of that same version installed, then `ldconfig` run.",
+                        host->kernel_version);
     else if (ending_of(trace)->has_gpu)
-        finding->advice = "This machine has an NVIDIA GPU. Have NVIDIA's driver installed, and "
-                          "reboot.";
+        finding->fix.advice = "This machine has an NVIDIA GPU. Have NVIDIA's driver installed, and "
+                              "reboot.";
     else
-        finding->advice = "Run on a machine with a GPU. On a cluster, leave the login node: "
-                          "`srun --gpus=1 ...`.";
+        finding->fix.advice = "Run on a machine with a GPU. On a cluster, leave the login node: "
+                              "`srun --gpus=1 ...`.";
 }
 
 /* A copy that a driver's installer put in place, and that the search did not reach. */
@@ -90,8 +91,8 @@ static bool fix_installed_copy(const struct trace *trace, struct finding *findin
     finding_because(finding, "A driver is installed at %s, where the search did not look.", copy);
     string_list folders = {0};
     list_push(&folders, path_parent(copy));
-    fix_prepend_to_path(finding, "LD_LIBRARY_PATH", &folders);
-    finding->advice = "For good, have root add that folder to ld.so.conf and run `ldconfig`.";
+    fix_path_prepend(&finding->fix, "LD_LIBRARY_PATH", &folders);
+    finding->fix.advice = "For good, have root add that folder to ld.so.conf and run `ldconfig`.";
     return true;
 }
 
@@ -104,10 +105,10 @@ static void explain_link_name(struct finding *finding, const char *driver)
                     "packages leave out. The driver itself is %s.",
                     driver);
     const char *folder = "\"$HOME\"/.local/lib/nvidia-driver-link";
-    fix_command(finding, "mkdir -p %s", folder);
-    fix_command(finding, "ln -sf %s %s/" DRIVER_LINK_NAME, escape_for_shell(driver), folder);
-    fix_command(finding, "export LD_LIBRARY_PATH=%s\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"",
-                folder);
+    fix_run(&finding->fix, "mkdir -p %s", folder);
+    fix_run(&finding->fix, "ln -sf %s %s/" DRIVER_LINK_NAME, escape_for_shell(driver), folder);
+    fix_run(&finding->fix, "export LD_LIBRARY_PATH=%s\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"",
+            folder);
 }
 
 static void explain_missing(const struct trace *trace, struct finding *finding,
@@ -167,8 +168,9 @@ static void report_missing_parts(const struct trace *trace, finding_list *findin
         failure_attach(trace, finding, failure);
         finding_concerns(finding, SUBJECT_TOPIC, TOPIC_NO_GPU);
         if (trace->driver)
-            finding->advice = "Have the rest of the driver installed. A container gets each part "
-                              "by a capability: NVIDIA_DRIVER_CAPABILITIES=all.";
+            finding->fix.advice =
+                "Have the rest of the driver installed. A container gets each part "
+                "by a capability: NVIDIA_DRIVER_CAPABILITIES=all.";
         else
             advise_on_machine(trace, finding);
     }

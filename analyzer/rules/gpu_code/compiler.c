@@ -2,7 +2,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "fix/fix.h"
 #include "knowledge/image.h"
 #include "knowledge/targets.h"
 #include "rules/gpu_code/context.h"
@@ -54,10 +53,11 @@ static void fix_compiler(const struct trace *trace, struct finding *finding,
     const struct toolkit *toolkit = suitable_toolkit(trace, target);
     bool for_triton = compiler->kind == COMPILER_PTXAS && is_for_triton(trace, compiler);
     if (for_triton && toolkit) {
-        fix_export(finding, "TRITON_PTXAS_PATH", path_join(path_parent(toolkit->nvcc), "ptxas"));
+        fix_set_variable(&finding->fix, "TRITON_PTXAS_PATH",
+                         path_join(path_parent(toolkit->nvcc), "ptxas"));
         return;
     }
-    finding->advice = text_format(
+    finding->fix.advice = text_format(
         "%s the %s of a CUDA that knows %s%s.", for_triton ? "Set TRITON_PTXAS_PATH to" : "Use",
         name, text_or(compiler->target, "this GPU"),
         limit ? text_format(", and is no newer than %ld.x", version_part(limit, 0)) : "");

@@ -1,7 +1,6 @@
 #include "rules/gpu_code/context.h"
 
 #include "base/text.h"
-#include "fix/fix.h"
 #include "fix/torch.h"
 #include "knowledge/compatibility.h"
 #include "knowledge/components.h"
@@ -76,9 +75,9 @@ const char *forced_jit_switch(const struct trace *trace)
 void fix_switch_off(const struct trace *trace, struct finding *finding, const char *variable)
 {
     if (variables_get(&trace->run.environment, variable))
-        fix_unset(finding, variable);
+        fix_unset_variable(&finding->fix, variable);
     else
-        finding->advice =
+        finding->fix.advice =
             text_format("The program or its launcher sets %s: remove that.", variable);
 }
 
@@ -111,23 +110,26 @@ void fix_native_code(const struct trace *trace, struct finding *finding,
     bool is_torchs =
         !module->only_loaded_by_owner && text_equal(library_framework(module->owner), "torch");
     if (!sm) {
-        finding->advice = "Use a build that has code for this GPU.";
+        finding->fix.advice = "Use a build that has code for this GPU.";
     } else if (module->made_at_run_time) {
-        finding->advice = text_format("Have the program compile for sm_%u, and clear any cache of "
-                                      "kernels that it made on another machine.",
-                                      sm);
+        finding->fix.advice =
+            text_format("Have the program compile for sm_%u, and clear any cache of "
+                        "kernels that it made on another machine.",
+                        sm);
     } else if (is_torchs || is_nvidias) {
-        if (!is_torchs || !torch || !fix_replace_torch(trace, finding, torch))
-            finding->advice =
+        if (!is_torchs || !torch || !fix_replace_torch(trace, &finding->fix, torch))
+            finding->fix.otherwise =
                 text_format("Install a build that has sm_%u, made%s.", sm, with_suitable_cuda(sm));
     } else if (is_built_on_torch(file)) {
-        finding->advice = text_format("Install a build of it that has sm_%u, or rebuild it from a "
-                                      "clean tree with TORCH_CUDA_ARCH_LIST=%u.%u.",
-                                      sm, sm / 10, sm % 10);
+        finding->fix.advice =
+            text_format("Install a build of it that has sm_%u, or rebuild it from a "
+                        "clean tree with TORCH_CUDA_ARCH_LIST=%u.%u.",
+                        sm, sm / 10, sm % 10);
     } else {
-        finding->advice = text_format("Use a build that has sm_%u, or rebuild it%s: `nvcc -gencode "
-                                      "arch=compute_%u,code=sm_%u`.",
-                                      sm, with_suitable_cuda(sm), sm, sm);
+        finding->fix.advice =
+            text_format("Use a build that has sm_%u, or rebuild it%s: `nvcc -gencode "
+                        "arch=compute_%u,code=sm_%u`.",
+                        sm, with_suitable_cuda(sm), sm, sm);
     }
 }
 

@@ -67,10 +67,9 @@ static void report_ptx(const struct trace *trace, finding_list *findings,
         finding->how = text_format("%s made it: %s.", compiler_label(compiler), compiler->path);
     finding_cites_module(finding, module, PTX_TOO_NEW_MESSAGES);
     fix_native_code(trace, finding, module);
-    finding->advice = text_trim(text_format(
-        "%s A compiler of %s would also do, or a driver for %s.", text_or(finding->advice, ""),
-        limit ? text_format("CUDA %s or older", limit) : "the driver's CUDA version",
-        needed ? text_format("CUDA %s", needed) : "a newer one"));
+    fix_advise(&finding->fix, "A compiler of %s would also do, or a driver for %s.",
+               limit ? text_format("CUDA %s or older", limit) : "the driver's CUDA version",
+               needed ? text_format("CUDA %s", needed) : "a newer one");
 }
 
 /* The error alone says so: the module was loaded out of sight, by a library's own runtime. */
@@ -87,9 +86,9 @@ static void report_unseen(const struct trace *trace, finding_list *findings, enu
                     label);
     finding->fault.error = error;
     finding_because(finding, "No load was seen to fail, so which library holds it is unknown.");
-    finding->advice = text_format("Find the library with `cudatrace inspect --gpu %s` on the "
-                                  "environment, and install a build of it for this GPU.",
-                                  gpu && gpu->arch ? gpu->arch : "sm_NN");
+    finding->fix.advice = text_format("Find the library with `cudatrace inspect --gpu %s` on the "
+                                      "environment, and install a build of it for this GPU.",
+                                      gpu && gpu->arch ? gpu->arch : "sm_NN");
 }
 
 static const struct failure {

@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fix/fix.h"
 #include "knowledge/components.h"
 #include "rules/gpu_code/context.h"
 #include "rules/library/words.h"
@@ -69,12 +68,12 @@ static void fix_cache(const struct trace *trace, struct finding *finding,
     } else if (!cache->writable) {
         finding_because(finding, "The driver's cache, %s, cannot be written.",
                         text_or(cache->directory, "which needs HOME"));
-        fix_command(finding, "export CUDA_CACHE_PATH=\"${TMPDIR:-/tmp}/cuda-cache-$(id -u)\"");
-        finding->advice = "A folder that outlasts the job is better still.";
+        fix_run(&finding->fix, "export CUDA_CACHE_PATH=\"${TMPDIR:-/tmp}/cuda-cache-$(id -u)\"");
+        finding->fix.advice = "A folder that outlasts the job is better still.";
     } else {
         finding_because(finding, "The driver's cache, %s, is full at %" PRId64 " MiB.",
                         text_or(cache->directory, "by default"), cache->limit / MEBIBYTE);
-        fix_export(finding, "CUDA_CACHE_MAXSIZE", LARGEST_CACHE);
+        fix_set_variable(&finding->fix, "CUDA_CACHE_MAXSIZE", LARGEST_CACHE);
     }
 }
 
@@ -109,8 +108,8 @@ void rule_jit_slow(const struct trace *trace, finding_list *findings)
                         cache->directory);
     if (forced)
         fix_switch_off(trace, finding, forced);
-    else if (!finding->advice)
-        finding->advice =
+    else if (!finding->fix.advice)
+        finding->fix.advice =
             text_format("The lasting cure is a build with %s SASS, which needs no JIT.",
                         text_or(module->gpu, "this GPU's"));
 }
@@ -144,10 +143,11 @@ static void report_driver_jit(const struct trace *trace, finding_list *findings,
         return;
     }
     cite_loads_named(trace, finding, "libnvidia-*");
-    finding->advice = text_format("Put the libnvidia-ptxjitcompiler.so.1 of %s on the search path, "
-                                  "beside libcuda. A container gets it with the `compute` driver "
-                                  "capability.",
-                                  driver_label(trace->driver));
+    finding->fix.advice =
+        text_format("Put the libnvidia-ptxjitcompiler.so.1 of %s on the search path, "
+                    "beside libcuda. A container gets it with the `compute` driver "
+                    "capability.",
+                    driver_label(trace->driver));
 }
 
 static void report_builtins(const struct trace *trace, finding_list *findings, struct load *load)
@@ -162,13 +162,13 @@ static void report_builtins(const struct trace *trace, finding_list *findings, s
     const struct replay *replay = load->diagnosis ? list_first(&load->diagnosis->replays) : NULL;
     const struct package *owner = trace_owner(trace, load->requested_by);
     if (replay)
-        fix_by_replay(finding, replay);
+        fix_by_replay(trace, &finding->fix, replay);
     else if (owner && component_is_packaged_as("nvrtc", owner->name))
-        fix_reinstall(trace, finding, owner);
+        fix_restore(&finding->fix, owner);
     else
-        finding->advice = text_format("Put %s on the search path, from the release that this "
-                                      "nvrtc came with.",
-                                      path_name(load->name));
+        finding->fix.advice = text_format("Put %s on the search path, from the release that this "
+                                          "nvrtc came with.",
+                                          path_name(load->name));
 }
 
 /* Frameworks also preload the builtins on spec, which may fail and do no harm. */

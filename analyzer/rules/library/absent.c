@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "knowledge/components.h"
+#include "knowledge/frameworks.h"
 #include "rules/library/failure.h"
 #include "rules/library/packages.h"
 #include "rules/library/supply.h"
@@ -11,7 +12,7 @@
 #include "rules/rule.h"
 
 enum {
-    NAMES_SHOWN = 6
+    NAMES_SHOWN = 3
 };
 
 /* The libraries that one package lacks, over all its requests. */
@@ -28,8 +29,8 @@ typedef LIST(struct shortage) shortage_list;
 static bool is_within_reach(const struct trace *trace, const struct missing_library *library)
 {
     const struct file *copy = trace_file(trace, list_first(&library->copies));
-    struct declared_need need = declared_need_for_library(trace, library->needed_by, library->name);
-    return copy && (!need.declarer || text_equal(copy->environment, need.declarer->environment));
+    const struct need *need = need_for_library(trace, library->needed_by, library->name);
+    return copy && (!need || text_equal(copy->environment, need->declarer->environment));
 }
 
 static bool is_off_path(const struct trace *trace, const struct failure *failure)
@@ -94,11 +95,11 @@ static const char *shortage_subject(const struct shortage *shortage)
 }
 
 /* ctypes asks for whoever called it. */
-static const char *asker_of(const struct trace *trace, const struct shortage *shortage)
+static const char *asker_of(const struct shortage *shortage)
 {
     const struct load *load = shortage->failures.items[0]->load;
     const char *needer = shortage->libraries.items[0]->needed_by;
-    return words_file(trace, load->python_caller && !load->path ? load->python_caller : needer);
+    return load->python_caller && !load->path ? load->python_caller : needer;
 }
 
 static void list_libraries(const struct trace *trace, struct finding *finding,
@@ -137,12 +138,13 @@ static void fix_off_path(const struct trace *trace, struct finding *finding,
     }
     if (text_equal(library_framework(shortage->libraries.items[0]->name), "torch") &&
         trace->pythons.count)
-        finding->advice = "Import torch before this extension: that loads its libraries.";
+        finding->fix.advice = "Import torch before this extension: that loads its libraries.";
     else if (combined.entries.count)
-        fix_by_replay(finding, &combined);
+        fix_by_replay(trace, &finding->fix, &combined);
     else
-        finding->advice = "Putting that folder on LD_LIBRARY_PATH was tried in a replay of the "
-                          "search, and is not enough: install the library where its user looks.";
+        finding->fix.advice =
+            "Putting that folder on LD_LIBRARY_PATH was tried in a replay of the "
+            "search, and is not enough: install the library where its user looks.";
 }
 
 static struct finding *report_off_path(const struct trace *trace, finding_list *findings,
@@ -153,8 +155,8 @@ static struct finding *report_off_path(const struct trace *trace, finding_list *
     struct finding *finding =
         finding_add(findings, FINDING_LIBRARY_OFF_PATH, shortage->harm,
                     "%s installed, but not where the loader looks.", shortage_subject(shortage));
-    finding_because(finding,
-                    "%s asks by name, and no searched folder has it:", asker_of(trace, shortage));
+    finding_because(finding, "%s asks by name, and no searched folder has it:",
+                    words_file(trace, asker_of(shortage)));
     list_libraries(trace, finding, shortage);
     if (owner && (owner->installer == INSTALLER_PIP || owner->installer == INSTALLER_UV))
         finding->how = text_format("It came with %s. A wheel's folder is on no search path.",
@@ -162,10 +164,11 @@ static struct finding *report_off_path(const struct trace *trace, finding_list *
     else if (owner)
         finding->how = text_format("It came with %s.", words_package(owner));
     fix_off_path(trace, finding, shortage);
-    if (text_equal(library_framework(shortage->failures.items[0]->load->name), "onnxruntime"))
-        finding_evidence(
-            finding, "From 1.21, onnxruntime.preload_dlls() loads the wheels' libraries instead");
-    if (library_component(copy) && finding->fix_commands.count)
+    const struct framework_kind *kind =
+        framework_kind_named(library_framework(shortage->failures.items[0]->load->name));
+    if (kind && kind->loading_hint)
+        finding_evidence(finding, "%s", kind->loading_hint);
+    if (library_component(copy) && finding->fix.steps.count)
         finding->innocent = "a missing system CUDA or cuDNN; nothing needs installing";
     return finding;
 }
@@ -175,10 +178,11 @@ static struct finding *report_missing(const struct trace *trace, finding_list *f
 {
     struct finding *finding = finding_add(findings, FINDING_LIBRARY_MISSING, shortage->harm,
                                           "%s missing.", shortage_subject(shortage));
-    finding_because(finding, "%s %s:", asker_of(trace, shortage),
+    finding_because(finding, "%s %s:", words_file(trace, asker_of(shortage)),
                     shortage->harm == HARM_NONE ? "would need this to use a GPU" : "needs");
     list_libraries(trace, finding, shortage);
-    supply_libraries(trace, finding, &shortage->libraries);
+    supply_libraries(trace, finding, shortage->failures.items[0], asker_of(shortage),
+                     &shortage->libraries);
     return finding;
 }
 

@@ -1,7 +1,6 @@
 /* A failed load that mattered, and that no other rule about libraries explains. */
 #include "base/path.h"
 #include "base/text.h"
-#include "fix/fix.h"
 #include "rules/library/failure.h"
 #include "rules/library/words.h"
 #include "rules/rule.h"
@@ -48,7 +47,7 @@ static bool fix_new_mkl(const struct trace *trace, struct finding *finding,
         !text_contains(text_join(&needer->needed, " "), "libmkl_"))
         return false;
     finding->how = "It was built with an MKL that had this symbol, which MKL 2024.1 dropped.";
-    fix_install(trace, finding, trace_owner(trace, needer->path),
+    fix_require(&finding->fix, trace_owner(trace, needer->path),
                 (struct fix_request){.pypi = "mkl<2024.1", .conda = "mkl<2024.1"});
     return true;
 }
@@ -74,7 +73,7 @@ void rule_load_failed(const struct trace *trace, finding_list *findings)
         if (trace_owner(trace, path))
             finding->how = text_format("It belongs to %s.", words_owner(trace, path));
         if (!fix_new_mkl(trace, finding, symbol))
-            finding->advice = advice_for(trace, failure);
+            finding->fix.advice = advice_for(trace, failure);
         failure_attach(trace, finding, failure);
     }
 }

@@ -1,9 +1,12 @@
 #include "rules/library/failure.h"
 
+#include <string.h>
+
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "knowledge/components.h"
+#include "rules/library/providers.h"
 #include "rules/library/words.h"
 
 bool version_is_of_system(const char *version)
@@ -89,18 +92,78 @@ static enum load_fault fault_of(const struct trace *trace, const struct failure 
     return is_too_old(failure) ? FAULT_TOO_OLD : FAULT_OTHER;
 }
 
-failure_list failures_with(const struct trace *trace, enum load_fault fault, enum impact least)
+/* libmpi.so.40 and libmpich.so.12 are one thing, and so are libcodec6.so and libcodec7.so. */
+static const char *thing_of(const struct load *load)
+{
+    const struct library_provider *provider = library_provider_of(load->name);
+    const char *name = path_name(load->name);
+    string_list letters = text_words(text_slice(name, strcspn(name, ".")), "0123456789");
+    return text_format("%d %s %s %s", load->process,
+                       text_or(load->python_caller, text_or(load->requested_by, "")),
+                       text_starts_with(name, "lib") ? "" : path_parent(load->name),
+                       provider ? provider->title : text_join(&letters, ""));
+}
+
+/* A file that was found got further than a name, and one with all its libraries further still. */
+static int progress_of(const struct load *load)
+{
+    bool is_on_disk = true;
+    list_each (library, &load->diagnosis->missing_libraries)
+        is_on_disk &= library->copies.count > 0;
+    return (load->path != NULL) + 2 * is_on_disk + !load->diagnosis->missing_libraries.count;
+}
+
+static failure_list furthest_attempts(const struct trace *trace)
 {
     failure_list failures = {0};
+    struct map by_thing = {0};
     list_each (load, &trace->loads) {
-        struct failure failure = {.load = load, .diagnosis = load->diagnosis};
-        if (!load->diagnosis || fault_of(trace, &failure) != fault)
+        if (!load->diagnosis)
             continue;
-        failure.impact = load_impact(trace, load);
-        if (failure.impact < least)
+        bool is_attempt = load->diagnosis->stage == STAGE_DLOPEN && !load->recovered &&
+                          (load->error || load->diagnosis->message);
+        struct failure *failure = is_attempt ? map_get(&by_thing, thing_of(load)) : NULL;
+        if (!failure) {
+            failure = NEW(struct failure);
+            list_push(&failures, failure);
+            if (is_attempt)
+                map_put(&by_thing, thing_of(load), failure);
+        }
+        list_push(&failure->attempts, load);
+        if (!failure->load || progress_of(load) > progress_of(failure->load)) {
+            failure->load = load;
+            failure->diagnosis = load->diagnosis;
+        }
+    }
+    return failures;
+}
+
+static bool another_attempt_worked(const struct trace *trace, const struct load *load)
+{
+    const struct process *process = trace_process(trace, load->process);
+    const char *start = text_slice(path_name(load->name), strlen("lib.."));
+    if (process)
+        list_each (other, &process->loads)
+            if (!other->failed && other->kind == LOAD_DLOPEN && other->time_ns > load->time_ns &&
+                text_starts_with(path_name(other->name), start) &&
+                text_equal(thing_of(other), thing_of(load)))
+                return true;
+    return false;
+}
+
+failure_list failures_with(const struct trace *trace, enum load_fault fault, enum impact least)
+{
+    failure_list failures = {0}, all = furthest_attempts(trace);
+    list_each (failure, &all) {
+        if (fault_of(trace, failure) != fault)
             continue;
-        list_push(&failures, NEW(struct failure));
-        *failures.items[failures.count - 1] = failure;
+        list_each (attempt, &failure->attempts) {
+            enum impact impact = load_impact(trace, attempt);
+            failure->impact = impact > failure->impact ? impact : failure->impact;
+        }
+        if (failure->impact >= least &&
+            (failure->impact != IMPACT_UNCLEAR || !another_attempt_worked(trace, failure->load)))
+            list_push(&failures, failure);
     }
     return failures;
 }
@@ -111,7 +174,8 @@ void failure_attach(const struct trace *trace, struct finding *finding,
     const struct load *load = failure->load;
     const struct process *process = trace_process(trace, load->process);
     bool is_first = finding->fault.loads.count == 0;
-    finding_cite_request(finding, trace, load);
+    list_each (attempt, &failure->attempts)
+        finding_cite_request(finding, trace, attempt);
     finding->fault.denies_gpu |=
         failure->impact == IMPACT_DEGRADED && failure->diagnosis->stage == STAGE_DLOPEN;
     if (!is_first)

@@ -17,11 +17,13 @@ enum load_fault {
 struct failure {
     struct load *load;
     const struct load_diagnosis *diagnosis;
-    enum impact impact;
+    load_list attempts; /* every request for this thing, under any name or version */
+    enum impact impact; /* the worst of theirs */
 };
 typedef LIST(struct failure) failure_list;
 
-/* Those with that fault, and an impact of at least `least`. */
+/* Those with that fault, and an impact of at least `least`. Of a program's attempts at one thing,
+ * only the one that got furthest counts. */
 failure_list failures_with(const struct trace *trace, enum load_fault fault, enum impact least);
 
 /* Cites its loads, and says what became of the program. */

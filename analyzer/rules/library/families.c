@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "fix/fix.h"
 #include "knowledge/components.h"
 #include "rules/library/words.h"
 #include "rules/rule.h"
@@ -71,20 +70,21 @@ static void fix_mixture(const struct trace *trace, struct finding *finding, cons
 {
     list_each (load, family)
         if (load->own_copy && load->own_copy->resolves) {
-            fix_by_replay(finding, load->own_copy);
+            fix_by_replay(trace, &finding->fix, load->own_copy);
             return;
         }
     const char *title = component_title(first->component);
     const struct package *owner = trace_package(trace, first->package);
     if (!text_equal(path_parent(first->path), path_parent(odd->path)))
-        finding->advice = text_format(
+        finding->fix.advice = text_format(
             "Leave one %s reachable: take %s off the search path, or bring both to one version.",
             title, path_parent(odd->path));
-    else if (owner && fix_reinstall(trace, finding, owner))
+    else {
         finding->how = "Files of two releases share one folder.";
-    else
-        finding->advice = text_format("Replace every %s file in %s from one release.", title,
-                                      path_parent(odd->path));
+        fix_restore(&finding->fix, owner);
+        finding->fix.otherwise = text_format("Replace every %s file in %s from one release.", title,
+                                             path_parent(odd->path));
+    }
 }
 
 static void report_mixture(const struct trace *trace, finding_list *findings,

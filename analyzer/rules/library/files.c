@@ -3,7 +3,6 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fix/fix.h"
 #include "knowledge/components.h"
 #include "rules/library/failure.h"
 #include "rules/library/words.h"
@@ -42,15 +41,13 @@ static void fix_damage(const struct trace *trace, struct finding *finding,
     bool is_as_shipped = damaged->damage == DAMAGE_OTHER_MACHINE;
     if (owner)
         finding_because(finding, "It belongs to %s.", words_package(owner));
-    if (owner && !is_as_shipped && fix_reinstall(trace, finding, owner))
-        return;
-    if (replay)
-        fix_by_replay(finding, replay);
-    else if (is_as_shipped)
-        finding->advice = text_format("Install the build of it for %s.",
-                                      text_or(trace->run.machine, "this machine"));
+    if (!is_as_shipped && (!replay || package_is_published(owner)))
+        fix_restore(&finding->fix, owner);
+    else if (replay)
+        fix_by_replay(trace, &finding->fix, replay);
     else
-        finding->advice = text_or(finding->advice, "Restore the file from wherever it came.");
+        finding->fix.advice = text_format("Install the build of it for %s.",
+                                          text_or(trace->run.machine, "this machine"));
 }
 
 static void report_damage(const struct trace *trace, finding_list *findings,
@@ -99,17 +96,18 @@ struct misnomer {
     const struct replay *replay;
 };
 
-static void fix_misnomer(struct finding *finding, const struct misnomer *misnomer, bool is_link)
+static void fix_misnomer(const struct trace *trace, struct finding *finding,
+                         const struct misnomer *misnomer, bool is_link)
 {
     const char *removal = is_link ? "Remove the link" : "Remove that file";
     if (!misnomer->replay || !misnomer->replay->resolves) {
-        finding->advice = text_format("%s, and install the real %s, or use a build for %s.",
-                                      removal, misnomer->name, misnomer->file->soname);
+        finding->fix.advice = text_format("%s, and install the real %s, or use a build for %s.",
+                                          removal, misnomer->name, misnomer->file->soname);
         return;
     }
     if (is_link)
-        fix_command(finding, "rm %s", escape_for_shell(misnomer->opened));
-    fix_by_replay(finding, misnomer->replay);
+        fix_run(&finding->fix, "rm %s", escape_for_shell(misnomer->opened));
+    fix_by_replay(trace, &finding->fix, misnomer->replay);
     finding_because(finding, "The real one is %s.", misnomer->replay->path);
 }
 
@@ -125,7 +123,7 @@ static struct finding *report_misnomer(const struct trace *trace, finding_list *
                     words_file(trace, misnomer->requested_by), misnomer->name, file->path);
     finding->how = is_link ? text_format("%s is a link to it.", misnomer->opened)
                            : "The file was copied or renamed to that name.";
-    fix_misnomer(finding, misnomer, is_link);
+    fix_misnomer(trace, finding, misnomer, is_link);
     return finding;
 }
 

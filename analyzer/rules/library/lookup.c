@@ -36,10 +36,10 @@ void report_failed_lookup(const struct trace *trace, finding_list *findings)
     finding->fault.error = error;
     finding_concerns(finding, SUBJECT_FILE, file->path);
     finding_because(finding, "The copy that loaded is %s.", file->path);
-    struct declared_need need = declared_need_above(trace, trace_package(trace, file->package));
-    if (need.declarer && fix_declared_need(trace, finding, need))
-        return;
-    finding->advice =
+    const struct need *need = need_above(trace, trace_package(trace, file->package));
+    if (need)
+        fix_require_declared(trace, &finding->fix, need);
+    finding->fix.otherwise =
         text_format("Use a release of %s that has it, which is most often a newer one.",
                     is_driver ? "the driver" : words_owner(trace, file->path));
 }

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "fix/fix.h"
 #include "knowledge/components.h"
 #include "rules/library/failure.h"
 #include "rules/library/packages.h"
@@ -43,31 +42,25 @@ static const char *how_it_was_found(const struct trace *trace, const struct prov
                        words_source(trace, provider->found_by, provider->tag_owner));
 }
 
-static const char *unmet_requirement(struct declared_need need)
-{
-    return text_format("%s requires %s, but %s is installed.", words_package(need.declarer),
-                       need.requirement, words_package(need.installed));
-}
-
 static void fix_old_provider(const struct trace *trace, struct finding *finding,
                              const struct failure *failure, const struct file *provider)
 {
     const struct package *owner = trace_package(trace, provider->package);
     const struct replay *replay = list_first(&failure->diagnosis->replays);
     const char *minimum = release_in_name(failure, provider);
-    struct declared_need need = declared_need_above(trace, owner);
-    if (need.declarer) {
-        finding->how = unmet_requirement(need);
-        fix_declared_need(trace, finding, need);
+    const struct need *need = need_above(trace, owner);
+    if (need) {
+        finding->how = need_in_words(need);
+        fix_require_declared(trace, &finding->fix, need);
     } else if (owner && owner->installer != INSTALLER_TOOLKIT) {
         finding->how = text_format("It belongs to %s.", words_package(owner));
-        fix_upgrade(trace, finding, owner, minimum);
+        fix_raise(&finding->fix, owner, minimum);
     } else if (replay) {
-        fix_by_replay(finding, replay);
+        fix_by_replay(trace, &finding->fix, replay);
     } else {
-        finding->advice = text_format("Replace %s with %s.", provider->path,
-                                      minimum ? text_format("%s or later", minimum)
-                                              : "the release that its user was built against");
+        finding->fix.advice = text_format("Replace %s with %s.", provider->path,
+                                          minimum ? text_format("%s or later", minimum)
+                                                  : "the release that its user was built against");
     }
 }
 
@@ -96,15 +89,15 @@ static void report_failure(const struct trace *trace, finding_list *findings,
 static void report_below_minimum(const struct trace *trace, finding_list *findings,
                                  const struct file *file)
 {
-    struct declared_need need = declared_need_above(trace, trace_package(trace, file->package));
-    if (!need.declarer)
+    const struct need *need = need_above(trace, trace_package(trace, file->package));
+    if (!need)
         return;
     struct finding *finding =
         finding_add(findings, FINDING_LIBRARY_TOO_OLD, HARM_REAL, "%s is older than %s requires.",
-                    words_library(trace, file->path), words_package(need.declarer));
+                    words_library(trace, file->path), words_package(need->declarer));
     finding_concerns(finding, SUBJECT_FILE, file->path);
-    finding_because(finding, "%s", unmet_requirement(need));
-    fix_declared_need(trace, finding, need);
+    finding_because(finding, "%s", need_in_words(need));
+    fix_require_declared(trace, &finding->fix, need);
 }
 
 /* The version of a package that merely bundles a library says nothing of that library. */
@@ -167,17 +160,17 @@ static void fix_old_runtime(const struct trace *trace, struct finding *finding,
         finding->how = text_format("It belongs to %s, and %s was built with GCC %d or later.",
                                    words_package(owner), needer, gcc);
         const char *request = text_format("%s>=%d", owner->name, gcc);
-        fix_install(trace, finding, owner, (struct fix_request){.conda = request});
+        fix_require(&finding->fix, owner, (struct fix_request){.conda = request});
     } else if (replay) {
-        fix_by_replay(finding, replay);
+        fix_by_replay(trace, &finding->fix, replay);
     } else if (text_starts_with(failure->diagnosis->missing_versions.items[0]->name, "GLIBC_")) {
-        finding->advice = text_format("Use a build of %s for an older glibc, build it on this "
-                                      "machine, or run in a container. Never replace glibc.",
-                                      needer);
+        finding->fix.advice = text_format("Use a build of %s for an older glibc, build it on this "
+                                          "machine, or run in a container. Never replace glibc.",
+                                          needer);
     } else {
-        finding->advice = text_format("Get a newer %s, from conda-forge or a newer compiler's "
-                                      "module, and load it first. Leave the system's in place.",
-                                      provider->name);
+        finding->fix.advice = text_format("Get a newer %s, from conda-forge or a newer compiler's "
+                                          "module, and load it first. Leave the system's in place.",
+                                          provider->name);
     }
 }
 

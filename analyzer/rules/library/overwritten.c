@@ -2,7 +2,6 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fix/fix.h"
 #include "formats/requirement.h"
 #include "knowledge/components.h"
 #include "rules/library/failure.h"
@@ -75,10 +74,11 @@ static void report_contest(const struct trace *trace, struct finding *finding,
     finding->how = "An installer overwrites another package's files without a word.";
     list_each (package, claimants)
         if (package != keeper)
-            fix_uninstall(trace, finding, package);
-    fix_reinstall(trace, finding, keeper);
-    finding->advice = text_or(finding->advice, "Both steps are needed: uninstalling one package "
-                                               "deletes the files that they share.");
+            fix_remove(&finding->fix, package);
+    fix_restore(&finding->fix, keeper);
+    finding->fix.advice =
+        text_or(finding->fix.advice, "Both steps are needed: uninstalling one package "
+                                     "deletes the files that they share.");
 }
 
 static void report_alteration(const struct trace *trace, struct finding *finding,
@@ -93,7 +93,7 @@ static void report_alteration(const struct trace *trace, struct finding *finding
     if (file->version && !text_equal(file->version_source, "package"))
         finding_because(finding, "It is now %s.", words_library(trace, file->path));
     finding->how = "Something was copied over it, which the list of packages does not show.";
-    fix_reinstall(trace, finding, owner);
+    fix_restore(&finding->fix, owner);
 }
 
 static void report_file(const struct trace *trace, finding_list *findings, const struct file *file)

@@ -1,22 +1,15 @@
 /* What installed packages declare about the package that holds a library. */
 #pragma once
 
-#include "rules/rule.h"
-
-struct declared_need {
-    const struct package *declarer;  /* NULL when nothing was found */
-    const char *requirement;         /* without a marker that holds on any Linux */
-    const struct package *installed; /* what answers to that name now, where the trace knows */
-};
+#include "graph/needs.h"
 
 /* A dependency that would hold the library `name`, of the package that has `needer` or else of a
- * framework beside it. */
-struct declared_need declared_need_for_library(const struct trace *trace, const char *needer,
-                                               const char *name);
+ * framework beside it; or NULL. */
+const struct need *need_for_library(const struct trace *trace, const char *needer,
+                                    const char *name);
 
-/* A dependency on `package`, by another beside it, that asks for a later version. */
-struct declared_need declared_need_above(const struct trace *trace, const struct package *package);
+/* A dependency on `package`, by another that the run used, that asks for a later version. */
+const struct need *need_above(const struct trace *trace, const struct package *package);
 
-/* Installs what the requirement asks for, beside its declarer. */
-bool fix_declared_need(const struct trace *trace, struct finding *finding,
-                       struct declared_need need);
+/* "pip's torch 2.5.1 requires nvidia-nccl-cu12==2.21.5, but 2.20.5 is installed." */
+const char *need_in_words(const struct need *need);

@@ -54,5 +54,5 @@ void rule_library_replaced(const struct trace *trace, finding_list *findings)
         else
             finding_evidence(finding, "%s was %s", file->path, what_happened(file));
     }
-    finding->advice = "Restart the process. In a notebook, restart the kernel.";
+    finding->fix.advice = "Restart the process. In a notebook, restart the kernel.";
 }

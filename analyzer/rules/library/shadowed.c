@@ -39,14 +39,15 @@ static struct finding *add_finding(const struct trace *trace, finding_list *find
     return finding;
 }
 
-static void fix_shadow(struct finding *finding, const struct replay *replay, const char *good)
+static void fix_shadow(const struct trace *trace, struct finding *finding,
+                       const struct replay *replay, const char *good)
 {
     if (replay && replay->resolves)
-        fix_by_replay(finding, replay);
+        fix_by_replay(trace, &finding->fix, replay);
     else
-        finding->advice = text_format("Load %s first, or remove the other copy. No change of "
-                                      "LD_LIBRARY_PATH or LD_PRELOAD does it without harm.",
-                                      good);
+        finding->fix.advice = text_format("Load %s first, or remove the other copy. No change of "
+                                          "LD_LIBRARY_PATH or LD_PRELOAD does it without harm.",
+                                          good);
 }
 
 static void report_failure(const struct trace *trace, finding_list *findings,
@@ -78,7 +79,7 @@ static void report_failure(const struct trace *trace, finding_list *findings,
         finding_because(finding, "%s comes from %s.", winner, replay_variable(replay));
     if (good)
         finding_because(finding, "The copy that fits is %s.", good);
-    fix_shadow(finding, replay, good);
+    fix_shadow(trace, finding, replay, good);
     failure_attach(trace, finding, failure);
 }
 
@@ -128,12 +129,12 @@ static void report_displacement(const struct trace *trace, finding_list *finding
         finding, "%s",
         why_it_won(trace, load->found_by, load->tag_owner, is_earlier ? earlier : NULL));
     if (!load->own_copy->resolves && !library_name_version(load->name))
-        finding->advice =
+        finding->fix.advice =
             text_format("It was asked for as plain %s. Put a link of that name to %s in a folder "
                         "that is searched earlier, or take %s off the search path.",
                         path_name(load->name), own->path, path_parent(winner->path));
     else
-        fix_shadow(finding, load->own_copy, own->path);
+        fix_shadow(trace, finding, load->own_copy, own->path);
 }
 
 void rule_library_shadowed(const struct trace *trace, finding_list *findings)

@@ -5,13 +5,28 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "fix/fix.h"
-#include "formats/requirement.h"
+#include "fix/releases.h"
+#include "formats/requirements/pep440.h"
 #include "knowledge/components.h"
 #include "rules/library/packages.h"
+#include "rules/library/providers.h"
 #include "rules/library/words.h"
 
-#define NO_LINKS "A link from one major version to another is no fix."
+struct supply {
+    const struct trace *trace;
+    struct finding *finding;
+    const struct failure *failure;
+    const char *asker;
+    const struct package *package;         /* the asker's */
+    const struct environment *environment; /* of the Python that ran, if one did */
+    missing_library_list libraries;        /* those that no package declares */
+};
+
+static const char *label_of(const struct supply *supply, const struct package *package)
+{
+    return package ? text_trim(text_format("%s %s", package->name, text_or(package->version, "")))
+                   : words_file(supply->trace, supply->asker);
+}
 
 static bool has_other_major(const struct trace *trace, const struct missing_library *library,
                             const struct package *package)
@@ -22,32 +37,105 @@ static bool has_other_major(const struct trace *trace, const struct missing_libr
     return false;
 }
 
-/* False when no package declares it, or when what is declared would not bring this name. */
-static bool supply_declared(const struct trace *trace, struct finding *finding,
-                            const struct missing_library *library)
+static void name_absent(const struct supply *supply, const struct need *need)
 {
-    struct declared_need need = declared_need_for_library(trace, library->needed_by, library->name);
-    if (!need.declarer)
+    size_t more = 0;
+    need_list unmet = needs_unmet(supply->trace, need->declarer);
+    list_each (other, &unmet)
+        more += other != need && other->state == NEED_ABSENT;
+    supply->finding->title =
+        text_format("%s needs %s%s not installed.", label_of(supply, need->declarer), need->name,
+                    more ? text_format(" and %zu more, which are", more) : ", which is");
+    finding_concerns(supply->finding, SUBJECT_PACKAGE, need->declarer->record);
+}
+
+/* False when no package declares it, or when what is declared would not bring this name. */
+static bool supply_declared(const struct supply *supply, const struct missing_library *library)
+{
+    struct finding *finding = supply->finding;
+    const struct need *need = need_for_library(supply->trace, library->needed_by, library->name);
+    const char *dropped = library_dropped_in(library->name);
+    if (!need || (dropped && need_allows(need, dropped)))
         return false;
-    const char *declarer = words_package(need.declarer), *how;
-    if (!need.installed) {
-        bool is_listed = library_component(library->name);
-        how = text_format("%s requires %s, which %s.", declarer, need.requirement,
-                          is_listed ? "is not installed" : "should have it");
-        fix_declared_need(trace, finding, need);
-    } else if (!requirement_allows(need.requirement, need.installed->version)) {
-        how = text_format("%s requires %s, but %s is installed.", declarer, need.requirement,
-                          need.installed->version);
-        fix_declared_need(trace, finding, need);
-    } else if (!has_other_major(trace, library, need.installed)) {
-        how = text_format("%s is installed, but the file is gone. Removing a package that shares "
-                          "its folder does that.",
-                          words_package(need.installed));
-        fix_reinstall(trace, finding, need.installed);
-    } else {
-        return false;
+    if (need->state == NEED_ABSENT && !finding->how)
+        name_absent(supply, need);
+    if (!need->installed || need_is_unmet(need)) {
+        finding->how = text_or(finding->how, need_in_words(need));
+        fix_require_declared(supply->trace, &finding->fix, need);
+        return true;
     }
-    finding->how = text_or(finding->how, how);
+    if (has_other_major(supply->trace, library, need->installed))
+        return false;
+    finding->how =
+        text_or(finding->how,
+                text_format("%s is installed, but the file is gone. Removing a package that shares "
+                            "its folder does that.",
+                            words_package(need->installed)));
+    fix_restore(&finding->fix, need->installed);
+    return true;
+}
+
+/* "4 to 7", when a program tries the sonames of several releases. */
+static const char *releases_tried(const struct supply *supply, long *newest)
+{
+    long oldest = 0;
+    list_each (attempt, &supply->failure->attempts)
+        list_each (library, &attempt->diagnosis->missing_libraries) {
+            const struct library_provider *provider = library_provider_of(library->name);
+            long major = version_part(library_name_version(library->name), 0);
+            if (!provider || !provider->soname_offset || major <= provider->soname_offset)
+                continue;
+            long release = major - provider->soname_offset;
+            oldest = oldest && oldest < release ? oldest : release;
+            *newest = *newest > release ? *newest : release;
+        }
+    return !oldest             ? ""
+           : oldest == *newest ? text_format(" %ld", oldest)
+                               : text_format(" %ld to %ld", oldest, *newest);
+}
+
+static void order_providers(const struct supply *supply, const string_list *conda)
+{
+    const struct file *asker = trace_file(supply->trace, supply->asker);
+    struct fix *fix = &supply->finding->fix;
+    fix_require(fix, NULL, (struct fix_request){.conda = text_join(conda, " ")});
+    /* A RUNPATH turns off the RPATH by which conda's Python finds its prefix. */
+    string_list folders = {0};
+    list_push(&folders, path_join(supply->environment->prefix, "lib"));
+    if (asker && asker->runpath && asker->origin != ORIGIN_CONDA)
+        fix_path_prepend(fix, "LD_LIBRARY_PATH", &folders);
+}
+
+static bool supply_known(const struct supply *supply)
+{
+    const struct library_provider *first = library_provider_of(supply->libraries.items[0]->name);
+    string_list conda = {0}, debian = {0};
+    long newest = 0;
+    const char *releases = releases_tried(supply, &newest);
+    list_each (library, &supply->libraries) {
+        const struct library_provider *provider = library_provider_of(library->name);
+        if (!provider)
+            return false;
+        bool is_numbered = newest && text_equal(provider->title, first->title);
+        strings_push_unique(&conda, is_numbered ? text_format("%s=%ld", provider->conda, newest)
+                                                : provider->conda);
+        strings_push_unique(&debian, provider->debian);
+    }
+    struct finding *finding = supply->finding;
+    finding->title = text_format("%s needs %s%s, which was not found.",
+                                 label_of(supply, supply->package), first->title, releases);
+    finding->fix.otherwise = text_format(
+        "Install %s%s: load your cluster's module, or get %s from conda-forge and put its lib "
+        "folder on LD_LIBRARY_PATH. With root, Debian's is %s.",
+        first->title, releases, text_join(&conda, " "), text_join(&debian, " "));
+    const char *name = package_python_name(supply->package);
+    if (first->headless && text_matches_any(name, first->headless) && supply->package->version) {
+        fix_swap(&finding->fix, supply->package,
+                 text_format("%s-headless==%s", name, supply->package->version));
+        fix_advise(&finding->fix, "The headless build does all but open windows.");
+    } else if (supply->environment) {
+        order_providers(supply, &conda);
+    }
     return true;
 }
 
@@ -80,108 +168,127 @@ static const char *wheel_folder(const char *wheel, int cuda_major)
     return text_format("nvidia/%s/lib", text_replace(name, "-", "_"));
 }
 
-static const char *site_of_run(const struct trace *trace)
-{
-    list_each (environment, &trace->environments)
-        if (environment->used)
-            return list_first(&environment->site_packages);
-    return NULL;
-}
-
-struct order {
+struct cuda_order {
     string_list wheels, conda_packages, folders;
 };
 
-/* False when one of the libraries is in no package that is known by name. */
-static bool fill_order(struct order *order, const missing_library_list *libraries, int cuda_major,
-                       const char *site)
+/* Empty when one of the libraries is in no package that is known by name. */
+static struct cuda_order order_cuda(const struct supply *supply, int cuda_major, const char *site)
 {
-    list_each (library, libraries) {
+    struct cuda_order order = {0};
+    list_each (library, &supply->libraries) {
         const char *component = library_component(library->name);
-        const char *wheel = component_wheel(component, cuda_major);
-        const char *conda = component_conda_package(component, cuda_major);
+        const char *family = component_family(component),
+                   *dropped = library_dropped_in(library->name);
+        int cuda = dropped && (!cuda_major || cuda_major > version_part(dropped, 0))
+                       ? (int)version_part(dropped, 0)
+                       : cuda_major;
+        const char *wheel = component_wheel(component, cuda);
+        const char *conda = component_conda_package(component, cuda);
         long major = version_part(library_name_version(library->name), 0);
-        bool is_known = component_kind(component) == COMPONENT_TOOLKIT ||
-                        text_matches_any(component_family(component), "cudnn nccl");
-        if (!is_known || !wheel || !conda || major < 0)
-            return false;
-        bool is_numbered_alike =
-            !text_matches_any(component_family(component), "nvToolsExt cufile");
-        long conda_major = text_equal(conda, "cudatoolkit") ? cuda_major : major;
-        strings_push_unique(&order->wheels,
-                            is_numbered_alike ? text_format("%s==%ld.*", wheel, major) : wheel);
-        strings_push_unique(&order->conda_packages,
-                            is_numbered_alike ? text_format("%s=%ld.*", conda, conda_major)
-                                              : conda);
-        strings_push_unique(&order->folders, path_join(site, wheel_folder(wheel, cuda_major)));
+        if (!wheel || !conda || major < 0 ||
+            (component_kind(component) != COMPONENT_TOOLKIT &&
+             !text_matches_any(family, "cudnn nccl")))
+            return (struct cuda_order){0};
+        const char *range = dropped                        ? text_format("<%s", dropped)
+                            : text_equal(family, "cufile") ? ""
+                                                           : text_format("==%ld.*", major);
+        strings_push_unique(&order.wheels, text_format("%s%s", wheel, range));
+        range = text_equal(conda, "cudatoolkit") ? text_format("=%d.*", cuda)
+                                                 : text_replace(range, "==", "=");
+        strings_push_unique(&order.conda_packages, text_format("%s%s", conda, range));
+        strings_push_unique(&order.folders, path_join(site, wheel_folder(wheel, cuda)));
     }
-    return true;
-}
-
-/* Adds the CUDA libraries to the run's Python environment. */
-static void supply_cuda(const struct trace *trace, struct finding *finding,
-                        const struct order *order, const struct package *beside)
-{
-    bool is_conda = beside && beside->installer == INSTALLER_CONDA;
-    struct fix_request request = {.pypi = text_join(&order->wheels, " ")};
-    if (is_conda)
-        request.conda = text_join(&order->conda_packages, " ");
-    if (fix_install(trace, finding, beside, request) && !is_conda)
-        fix_prepend_to_path(finding, "LD_LIBRARY_PATH", &order->folders);
+    return order;
 }
 
 /* A copy of another major that the run's own environment, or its search path, provides. */
-static const char *other_major_at_hand(const struct trace *trace,
-                                       const missing_library_list *libraries, bool has_python)
+static const char *other_major_at_hand(const struct supply *supply)
 {
-    list_each (library, libraries)
+    string_list searched = text_words(
+        trace_variable(supply->trace, supply->failure->load->process, "LD_LIBRARY_PATH"), ":");
+    list_each (library, &supply->libraries)
         list_each (path, &library->other_versions) {
-            const struct file *file = trace_file(trace, path);
+            const struct file *file = trace_file(supply->trace, path);
             const struct environment *home =
-                file ? trace_environment(trace, file->environment) : NULL;
+                file ? trace_environment(supply->trace, file->environment) : NULL;
             if (file && library_is_other_major(library->name, file->soname) &&
-                (!has_python || (home && home->used)))
+                (!supply->environment || (home && home->used) ||
+                 strings_contain(&searched, path_parent(path))))
                 return path;
         }
     return NULL;
 }
 
-static void supply_undeclared(const struct trace *trace, struct finding *finding,
-                              const missing_library_list *libraries)
+/* A package that is named for a CUDA major has a twin for the next: cupy-cuda11x, cudf-cu12. */
+static bool supply_sibling(const struct supply *supply, int wanted, int here)
 {
-    const struct missing_library *first = list_first(libraries);
-    const char *site = site_of_run(trace), *user = words_owner(trace, first->needed_by);
-    const char *other = other_major_at_hand(trace, libraries, site != NULL);
-    int cuda_major = cuda_major_wanted(trace, libraries);
-    struct order order = {0};
-    bool can_order = fill_order(&order, libraries, cuda_major, site);
-    const char *source =
-        can_order ? text_format(" (on PyPI: %s)", text_join(&order.wheels, " ")) : "";
+    const char *name = package_python_name(supply->package);
+    long driver = releases_driver_cuda_major(supply->trace);
+    if (!here || here == wanted || (driver && driver < here) || text_starts_with(name, "nvidia-") ||
+        !text_matches_any(name, text_format("*-cuda%dx *-cu%d", wanted, wanted)))
+        return false;
+    supply->finding->title = text_format("%s is for CUDA %d, and you have CUDA %d.",
+                                         label_of(supply, supply->package), wanted, here);
+    const char *twin = text_replace(name, text_format("%d", wanted), text_format("%d", here));
+    fix_swap(&supply->finding->fix, supply->package,
+             here > wanted && supply->package->version
+                 ? text_format("%s>=%s", twin, pep440_public(supply->package->version))
+                 : twin);
+    return true;
+}
+
+static void supply_undeclared(const struct supply *supply)
+{
+    const struct trace *trace = supply->trace;
+    struct fix *fix = &supply->finding->fix;
+    const char *name = supply->libraries.items[0]->name, *other = other_major_at_hand(supply);
+    const char *site = supply->environment ? list_first(&supply->environment->site_packages) : NULL;
+    int cuda_major = cuda_major_wanted(trace, &supply->libraries);
+    if (supply_known(supply) || supply_sibling(supply, cuda_major, library_cuda_major(other)))
+        return;
+    struct cuda_order order = order_cuda(supply, cuda_major, site);
+    const char *wheels = text_join(&order.wheels, " ");
+    const char *source = order.wheels.count ? text_format(" (on PyPI: %s)", wheels) : "";
     if (other) {
-        finding->how = text_format("%s was built for another major version than the %s that is "
-                                   "installed.",
-                                   user, words_library(trace, other));
-        finding->advice =
-            text_format("Use a build of it for %s, or install %s as well%s. " NO_LINKS,
-                        words_file(trace, other), first->name, source);
-    } else if (can_order && site) {
-        supply_cuda(trace, finding, &order, trace_owner(trace, first->needed_by));
-    } else if (text_contains(first->name, "/")) {
-        finding->advice = "Correct the path, or put the file there.";
+        supply->finding->how =
+            text_format("%s was built for another major version than the %s that is installed.",
+                        words_owner(trace, supply->asker), words_library(trace, other));
+        fix_advise(fix,
+                   "Use a build of it for %s, or install %s as well%s. A link from one major "
+                   "version to another is no fix.",
+                   words_file(trace, other), name, source);
+    } else if (order.wheels.count && site) {
+        bool is_conda = package_is_conda_record(supply->package);
+        fix_require(fix, supply->package,
+                    (struct fix_request){
+                        wheels, is_conda ? text_join(&order.conda_packages, " ") : NULL, NULL});
+        if (!is_conda)
+            fix_path_prepend(fix, "LD_LIBRARY_PATH", &order.folders);
+    } else if (text_contains(name, "/")) {
+        fix_advise(fix, "Correct the path, or put the file there.");
     } else {
-        finding->advice = text_format("Install the package that has %s%s. If it is installed, put "
-                                      "its folder on LD_LIBRARY_PATH.",
-                                      first->name, source);
+        fix_advise(fix,
+                   "Install the package that has %s%s. If it is installed, put its folder on "
+                   "LD_LIBRARY_PATH.",
+                   name, source);
     }
 }
 
 void supply_libraries(const struct trace *trace, struct finding *finding,
+                      const struct failure *failure, const char *asker,
                       const missing_library_list *libraries)
 {
-    missing_library_list undeclared = {0};
+    struct supply supply = {trace,
+                            finding,
+                            failure,
+                            asker,
+                            graph_path_owner(trace, asker),
+                            graph_environment(trace, failure->load->process),
+                            {0}};
     list_each (library, libraries)
-        if (!supply_declared(trace, finding, library))
-            list_push(&undeclared, library);
-    if (undeclared.count)
-        supply_undeclared(trace, finding, &undeclared);
+        if (!supply_declared(&supply, library))
+            list_push(&supply.libraries, library);
+    if (supply.libraries.count)
+        supply_undeclared(&supply);
 }

@@ -1,8 +1,10 @@
 /* How to get libraries that are not installed. */
 #pragma once
 
-#include "rules/rule.h"
+#include "rules/library/failure.h"
 
-/* Gives the finding its fix, and says how they came to be missing where packages tell. */
+/* Gives the finding its fix, and a title in the names of packages where they tell the cause.
+ * `failure` is the first that lacked any of the libraries, and `asker` the file that wants them. */
 void supply_libraries(const struct trace *trace, struct finding *finding,
+                      const struct failure *failure, const char *asker,
                       const missing_library_list *libraries);

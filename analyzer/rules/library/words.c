@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "fix/fix.h"
 #include "knowledge/components.h"
 
 const char *words_file(const struct trace *trace, const char *path)
@@ -57,32 +56,6 @@ const char *words_source(const struct trace *trace, enum found_by rule, const ch
         return sources[rule];
     return text_format("the %s of %s", rule == FOUND_BY_RPATH ? "RPATH" : "RUNPATH",
                        words_file(trace, tag_owner));
-}
-
-void fix_by_replay(struct finding *finding, const struct replay *replay)
-{
-    const char *variable = replay_variable(replay);
-    if (!replay_drops(replay)) {
-        fix_prepend_to_path(finding, variable, &replay->entries);
-        finding->advice =
-            text_format("Set %s before the program starts; os.environ is too late.", variable);
-        return;
-    }
-    if (replay->value)
-        fix_export(finding, variable, replay->value);
-    else
-        fix_unset(finding, variable);
-    const char *entries = text_join(&replay->entries, " and ");
-    if (!replay->set_in) {
-        finding->advice = text_format("Take %s out of %s, here and where it is set: a job script, "
-                                      "a module, or the container's image.",
-                                      entries, variable);
-        return;
-    }
-    finding->how = text_format("Line %d of %s puts %s in %s.", replay->set_at_line, replay->set_in,
-                               entries, variable);
-    finding->advice =
-        text_format("Take that entry out of %s, and in this shell run:", path_name(replay->set_in));
 }
 
 int files_compare_versions(const struct file *left, const struct file *right)

@@ -14,8 +14,5 @@ const char *words_owner(const struct trace *trace, const char *path);
 /* "LD_LIBRARY_PATH", "the RPATH of libtorch.so". */
 const char *words_source(const struct trace *trace, enum found_by rule, const char *tag_owner);
 
-/* Gives the finding the replay's command, and says where a dropped entry is set. */
-void fix_by_replay(struct finding *finding, const struct replay *replay);
-
 /* As version_compare, on the components that both have: 12.4 equals 12.4.127. 0 when unknown. */
 int files_compare_versions(const struct file *left, const struct file *right);

@@ -2,8 +2,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "fix/fix.h"
-#include "fix/installer.h"
 #include "fix/releases.h"
 #include "fix/torch.h"
 #include "knowledge/components.h"
@@ -136,18 +134,18 @@ static const char *torch_history(const struct trace *trace, const struct framewo
 }
 
 static void replace_wheel(const struct trace *trace, struct finding *finding,
-                          const struct framework *framework, const char *remove,
+                          const struct framework *framework, const char *rivals,
                           const char *install)
 {
     const struct package *package = trace_package(trace, framework->package);
-    struct target target = target_of(trace, package);
-    string_list old_names = text_words(remove, " "), words = {0};
-    list_push(&words,
-              framework->version ? text_format("%s==%s", install, framework->version) : install);
-    if (!package_is_wheel(package) ||
-        (old_names.count && !target_uninstall(finding, &target, &old_names)) ||
-        !target_install(finding, &target, 0, &words))
-        finding->advice = text_format("Install its CUDA build, which on PyPI is %s.", install);
+    const char *wanted =
+        framework->version ? text_format("%s==%s", install, framework->version) : install;
+    finding->fix.otherwise = text_format("Install its CUDA build, which on PyPI is %s.", install);
+    if (package_is_wheel(package) && rivals &&
+        text_matches_any(package_python_name(package), rivals))
+        fix_swap(&finding->fix, package, wanted);
+    else if (package_is_wheel(package))
+        fix_require(&finding->fix, package, (struct fix_request){.pypi = wanted});
 }
 
 static void add_fix(const struct trace *trace, struct finding *finding,
@@ -155,7 +153,7 @@ static void add_fix(const struct trace *trace, struct finding *finding,
 {
     if (text_equal(framework->name, "torch")) {
         finding->how = torch_history(trace, framework);
-        fix_replace_torch(trace, finding, framework);
+        fix_replace_torch(trace, &finding->fix, framework);
     } else if (text_equal(framework->name, "onnxruntime")) {
         const struct package *overwritten = overwritten_gpu_wheel(trace, framework);
         if (overwritten) {
@@ -198,8 +196,9 @@ static void report(const struct trace *trace, finding_list *findings,
     add_fix(trace, finding, framework);
     if (finding_severity(trace, finding) != SEVERITY_NOTE && trace->gpu_host &&
         !ending_of(trace)->has_gpu)
-        finding->advice = text_or(finding->advice, "Install a CUDA build, and run it where there "
-                                                   "is an NVIDIA GPU: this machine shows none.");
+        finding->fix.advice =
+            text_or(finding->fix.advice, "Install a CUDA build, and run it where there "
+                                         "is an NVIDIA GPU: this machine shows none.");
 }
 
 void rule_cpu_only_framework(const struct trace *trace, finding_list *findings)

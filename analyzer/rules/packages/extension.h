@@ -39,6 +39,3 @@ struct finding *pairing_add_finding(const struct pairing *pairing, finding_list 
 
 /* How the two came to be together, or NULL. */
 const char *pairing_history(const struct pairing *pairing);
-
-/* Gets a build of the extension for this torch, and leaves torch as it is. */
-bool fix_extension(const struct pairing *pairing, struct finding *finding);

@@ -1,7 +1,6 @@
 /* An extension whose compiled part, or the GPU half of it, is not there. */
 #include "base/path.h"
 #include "base/text.h"
-#include "fix/fix.h"
 #include "rules/packages/extension.h"
 #include "rules/packages/python_path.h"
 #include "rules/packages/python_words.h"
@@ -54,8 +53,8 @@ static void report_checkout(const struct pairing *pairing, finding_list *finding
                                    extension->name, extension->location));
     if (!extension->hidden || !extension->hidden->has_binary) {
         finding_because(finding, "That folder looks like source code that was never built.");
-        finding->advice = "Build it (pip install --no-build-isolation -e . at the top of its "
-                          "source), or install a release in its place.";
+        finding->fix.advice = "Build it (pip install --no-build-isolation -e . at the top of its "
+                              "source), or install a release in its place.";
         return;
     }
     finding_because(finding, "It comes earlier on sys.path than the installed copy, %s.",
@@ -74,7 +73,7 @@ static void report_lost_file(const struct pairing *pairing, finding_list *findin
     finding_because(finding, "%s is not on disk, so the loader was never asked for it.", lost);
     finding->how = "It was deleted, or an install or a copy stopped part way.";
     finding_concerns(finding, SUBJECT_FILE, lost);
-    fix_reinstall(pairing->trace, finding, pairing->package);
+    fix_restore(&finding->fix, pairing->package);
 }
 
 static void report_other_python(const struct pairing *pairing, finding_list *findings)
@@ -86,7 +85,7 @@ static void report_other_python(const struct pairing *pairing, finding_list *fin
                                    pairing_label(pairing), python ? python->version : "one"));
     finding_because(finding, "This Python does not look for a file named %s.",
                     pairing_short_path(pairing, pairing->extension->binary_for_other_python));
-    fix_extension(pairing, finding);
+    fix_extension(pairing->trace, &finding->fix, pairing->extension, NULL);
 }
 
 static bool failed_to_import(const struct trace *trace, const char *library)
@@ -121,10 +120,13 @@ static void check_compiled_part(const struct pairing *pairing, finding_list *fin
     else if (extension->place != PLACE_ENVIRONMENT || !pairing->package)
         report_checkout(pairing, findings);
     else
-        fix_extension(pairing, add_not_loaded(pairing, findings,
-                                              text_format("%s was installed without its compiled "
-                                                          "part.",
-                                                          pairing_label(pairing))));
+        fix_extension(pairing->trace,
+                      &add_not_loaded(pairing, findings,
+                                      text_format("%s was installed without its compiled "
+                                                  "part.",
+                                                  pairing_label(pairing)))
+                           ->fix,
+                      pairing->extension, NULL);
 }
 
 /* A saved model can use an operator whose package the program never imports. */
@@ -146,7 +148,7 @@ static void check_never_imported(const struct trace *trace, finding_list *findin
                         "The program used an operator of %s without importing it.", name);
         finding->fault.error = error;
         finding_because(finding, "torch learns of those operators only when %s is imported.", name);
-        finding->advice = text_format("Add `import %s` before they are used.", name);
+        finding->fix.advice = text_format("Add `import %s` before they are used.", name);
     }
 }
 
@@ -215,8 +217,8 @@ void rule_extension_without_cuda(const struct trace *trace, finding_list *findin
         load_list failed = error ? pairing_failed_loads(pairing) : (load_list){0};
         list_each (load, &failed)
             finding_cite_request(finding, trace, load);
-        if (!fix_extension(pairing, finding))
-            finding->advice =
-                text_format("%s Set CUDA_HOME and FORCE_CUDA=1 for the build.", finding->advice);
+        fix_extension(pairing->trace, &finding->fix, pairing->extension, NULL);
+        finding->fix.otherwise =
+            text_format("%s Set CUDA_HOME and FORCE_CUDA=1 for the build.", finding->fix.otherwise);
     }
 }

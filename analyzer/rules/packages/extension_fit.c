@@ -66,9 +66,9 @@ static struct finding *add_flavor_mismatch(const struct pairing *pairing, findin
     /* On a machine with a GPU, it is torch that is the wrong one of the two. */
     if (pairing->torch->cpu_only && ending_of(pairing->trace)->has_gpu &&
         releases_companion(pairing->extension->name, pairing->torch->version))
-        fix_replace_torch(pairing->trace, finding, pairing->torch);
+        fix_replace_torch(pairing->trace, &finding->fix, pairing->torch);
     else
-        fix_extension(pairing, finding);
+        fix_extension(pairing->trace, &finding->fix, pairing->extension, NULL);
     return finding;
 }
 
@@ -116,9 +116,9 @@ static struct finding *add_abi_mismatch(const struct pairing *pairing, finding_l
         pairing_add_finding(pairing, findings, FINDING_EXTENSION_CXX_ABI,
                             text_format("%s was built with another C++ ABI than your %s.",
                                         pairing_label(pairing), framework_label(pairing->torch)));
-    if (!fix_extension(pairing, finding))
-        finding->advice = text_format("%s It must be compiled with -D_GLIBCXX_USE_CXX11_ABI=%d.",
-                                      finding->advice, torch_has_new_abi);
+    fix_extension(pairing->trace, &finding->fix, pairing->extension, NULL);
+    finding->fix.otherwise = text_format("%s It must be compiled with -D_GLIBCXX_USE_CXX11_ABI=%d.",
+                                         finding->fix.otherwise, torch_has_new_abi);
     finding_evidence(finding, "torch has _GLIBCXX_USE_CXX11_ABI=%d, and the extension %d",
                      torch_has_new_abi, !torch_has_new_abi);
     return finding;
@@ -130,7 +130,7 @@ static struct finding *add_torch_mismatch(const struct pairing *pairing, finding
         pairing, findings, FINDING_EXTENSION_TORCH_MISMATCH,
         text_format("%s was built for another torch than your %s.", pairing_label(pairing),
                     text_or(version_truncate(pairing->torch->version, 3), "one")));
-    fix_extension(pairing, finding);
+    fix_extension(pairing->trace, &finding->fix, pairing->extension, NULL);
     return finding;
 }
 
@@ -243,7 +243,7 @@ static void check_usual_pair(const struct pairing *pairing, finding_list *findin
                                         pairing_label(pairing), framework_label(pairing->torch)));
     finding->fault.harm = HARM_LATENT;
     finding_because(finding, "That is %s. This one loads, so it may be harmless.", usual);
-    fix_extension(pairing, finding);
+    fix_extension(pairing->trace, &finding->fix, pairing->extension, NULL);
 }
 
 void rule_extension_misfit(const struct trace *trace, finding_list *findings)

@@ -2,7 +2,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "fix/fix.h"
 #include "fix/torch.h"
 #include "rules/library/words.h"
 #include "rules/packages/python_words.h"
@@ -70,22 +69,22 @@ static void add_fix(const struct trace *trace, struct finding *finding, const st
     const struct package *owner = trace_owner(trace, foreign->path);
     const struct package *package = trace_package(trace, torch->package);
     if (cure) {
-        fix_by_replay(finding, cure);
+        fix_by_replay(trace, &finding->fix, cure);
     } else if (package_is_conda(owner) && package_is_wheel(package) &&
                text_equal(owner->environment, package->environment)) {
         finding->how = "One environment has conda's libtorch and pip's torch.";
-        fix_uninstall(trace, finding, owner);
-        fix_reinstall(trace, finding, package);
+        fix_remove(&finding->fix, owner);
+        fix_restore(&finding->fix, package);
     } else if (!substitute_of(trace, foreign, torch)) {
         finding->how = "Two builds of torch were installed into one environment.";
         if (package_is_wheel(owner))
-            fix_uninstall(trace, finding, owner);
-        fix_matching_libtorch(trace, finding, package);
+            fix_remove(&finding->fix, owner);
+        fix_matching_libtorch(&finding->fix, package);
     } else if (foreign->requested_by && !path_is_inside(foreign->requested_by, torch->directory)) {
         finding->how = text_format("%s asked for it first.", foreign->requested_by);
-        finding->advice = "Import torch first, or build that library against this torch.";
+        finding->fix.advice = "Import torch first, or build that library against this torch.";
     } else {
-        finding->advice =
+        finding->fix.advice =
             text_format("Take %s off the loader's search path.", path_parent(foreign->path));
     }
 }

@@ -2,7 +2,6 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fix/fix.h"
 #include "rules/packages/python_words.h"
 #include "rules/rule.h"
 #include "trace/torch.h"
@@ -39,9 +38,9 @@ static void explain(const struct trace *trace, struct finding *finding, const st
                     const struct environment *active)
 {
     finding_evidence(finding, "%s is %s", active->activated_by, active->prefix);
-    finding->advice = text_format("Run it with %s. In a notebook or an IDE, choose that "
-                                  "interpreter.",
-                                  escape_for_shell(active->python));
+    finding->fix.advice = text_format("Run it with %s. In a notebook or an IDE, choose that "
+                                      "interpreter.",
+                                      escape_for_shell(active->python));
     const char *typed = list_first(&trace->run.command);
     bool was_found_on_path = trace->run.kind == RUN_COMMAND && text_matches(typed, "python*") &&
                              !text_contains(typed, "/") &&
@@ -55,7 +54,7 @@ static void explain(const struct trace *trace, struct finding *finding, const st
     string_list folders = {0};
     list_push(&folders, path_parent(active->python));
     if (text_matches_any(typed, "python python3"))
-        fix_prepend_to_path(finding, "PATH", &folders);
+        fix_path_prepend(&finding->fix, "PATH", &folders);
 }
 
 static void check_framework(const struct trace *trace, finding_list *findings,

@@ -3,7 +3,6 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fix/fix.h"
 #include "trace/torch.h"
 
 const char *stray_source(const struct stray *stray)
@@ -54,11 +53,13 @@ static void fix_user_site(const struct trace *trace, struct finding *finding,
                    "where every Python of this version looks first.";
     bool is_framework = trace_framework_at(trace, stray->directory) != NULL;
     /* A framework brings its dependencies and companions along, and they must go with it. */
-    if (!is_framework && first_neighbor(trace, python, stray) && stray->package &&
-        fix_uninstall(trace, finding, stray->package))
+    if (!is_framework && first_neighbor(trace, python, stray) &&
+        package_is_published(stray->package)) {
+        fix_remove(&finding->fix, stray->package);
         return;
-    fix_export(finding, "PYTHONNOUSERSITE", "1");
-    finding->advice = "Hide the user site, here and in your shell's startup file.";
+    }
+    fix_set_variable(&finding->fix, "PYTHONNOUSERSITE", "1");
+    finding->fix.advice = "Hide the user site, here and in your shell's startup file.";
 }
 
 static void fix_python_path(const struct trace *trace, struct finding *finding,
@@ -76,13 +77,14 @@ static void fix_python_path(const struct trace *trace, struct finding *finding,
     finding->how = text_format("PYTHONPATH has %s, and comes before the environment.",
                                guilty.count ? guilty.items[0] : path_parent(stray->directory));
     if (guilty.count && text_equal(value, trace_variable(trace, 0, "PYTHONPATH")))
-        fix_drop_from_path(finding, "PYTHONPATH", value, &guilty);
-    finding->advice = "Take that entry out of PYTHONPATH wherever it is set.";
+        fix_path_drop(&finding->fix, "PYTHONPATH", value, &guilty);
+    finding->fix.advice = "Take that entry out of PYTHONPATH wherever it is set.";
     const char *neighbor = first_neighbor(trace, python, stray);
     if (neighbor)
-        finding->advice = text_format("%s Other packages came from there too, such as %s, so check "
-                                      "that the environment has them.",
-                                      finding->advice, neighbor);
+        finding->fix.advice =
+            text_format("%s Other packages came from there too, such as %s, so check "
+                        "that the environment has them.",
+                        finding->fix.advice, neighbor);
 }
 
 void fix_stray_package(const struct trace *trace, struct finding *finding,
@@ -94,11 +96,11 @@ void fix_stray_package(const struct trace *trace, struct finding *finding,
     } else if (python && stray->place == PLACE_PYTHONPATH) {
         fix_python_path(trace, finding, python, stray);
     } else if (stray->package && (stray->place == PLACE_ENVIRONMENT || stray->package->editable)) {
-        fix_uninstall(trace, finding, stray->package);
+        fix_remove(&finding->fix, stray->package);
     } else {
         finding->how = "Python looks in the script's folder, or the current one, before the "
                        "environment.";
-        finding->advice = text_format("Run from another folder, or rename %s.",
-                                      escape_for_shell(stray->directory));
+        finding->fix.advice = text_format("Run from another folder, or rename %s.",
+                                          escape_for_shell(stray->directory));
     }
 }

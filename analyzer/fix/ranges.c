@@ -1,0 +1,49 @@
+#include "fix/ranges.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "base/version.h"
+#include "formats/requirements/pep440.h"
+
+string_list range_bounds(const char *range)
+{
+    string_list clauses = text_words(range, ","), bounds = {0};
+    list_each (clause, &clauses) {
+        const char *bound = clause + strspn(clause, "<>=!~");
+        list_push(&bounds, pep440_public(text_or(text_before(bound, ".*"), bound)));
+    }
+    return bounds;
+}
+
+/* A range that is not empty holds one of its bounds, what follows it closely, or the very first. */
+bool ranges_meet(const char *left, const char *right)
+{
+    string_list bounds = range_bounds(text_format("0,%s,%s", left, right));
+    list_each (bound, &bounds) {
+        const char *const versions[] = {
+            bound, text_format("%s.0.0.0.1", text_or(version_truncate(bound, 4), "0"))};
+        array_each (version, versions)
+            if (pep440_allows(left, *version) != FIT_NO && pep440_allows(right, *version) != FIT_NO)
+                return true;
+    }
+    return false;
+}
+
+bool range_is_above(const char *range, const char *version)
+{
+    return !ranges_meet(range, text_format("<=%s", pep440_public(version)));
+}
+
+const char *range_beyond(const char *version, bool upwards)
+{
+    version = pep440_public(version);
+    if (upwards)
+        return text_format(">%s", version);
+    /* Within its major; or for 0.12 back to 0.9, and for 0.0.32 to 0.0.24. */
+    long major = version_part(version, 0), minor = version_part(version, 1);
+    if (major != 0)
+        return text_format(">=%ld,<%s", major, version);
+    long last = minor ? minor : version_part(version, 2);
+    return text_format(">=0.%s%ld,<%s", minor ? "" : "0.", last * 3 / 4, version);
+}

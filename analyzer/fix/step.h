@@ -1,0 +1,60 @@
+/* The steps of a fix, for those who make and spell them. */
+#pragma once
+
+#include "fix/fix.h"
+
+enum order_flag {
+    ORDER_ALONE = 1 << 0,    /* without dependencies */
+    ORDER_AGAIN = 1 << 1,    /* even if it counts as installed */
+    ORDER_SAME = 1 << 2,     /* what is installed, from a fresh download */
+    ORDER_COMPILE = 1 << 3,  /* from source, against the installed packages */
+    ORDER_OFF_PYPI = 1 << 4, /* only PyTorch's own index has that flavor */
+    ORDER_TRIAL = 1 << 5,    /* only to fail if it is not to be had */
+};
+
+/* What one command installs. */
+struct order {
+    string_list wanted;
+    package_list held;    /* these stay as they are */
+    string_list binaries; /* the names of those that must not be compiled */
+    unsigned flags;
+    const char *flavor;  /* of torch: "cu126", "cpu" */
+    const char *channel; /* conda's, in place of the package's own */
+    const char *cuda;    /* what conda is to solve for, on a machine with no driver */
+};
+
+enum step_kind {
+    STEP_SHELL,
+    STEP_INSTALL,
+    STEP_REMOVE,
+    STEP_EITHER,
+};
+
+struct fix_step {
+    enum step_kind kind;
+    const char *words; /* the step as a sentence, or the shell line */
+    const char *note;  /* what to know beside its command */
+
+    const struct package *place; /* it is done where this package is, and with its installer */
+    string_list pypi, conda, system;
+    struct order order; /* but for `wanted`, which is one of those three */
+    /* `place` alone, as it is, would bring all that is wanted. */
+    bool completes_place;
+
+    package_list removed;
+    bool removes_no_files;
+
+    /* The second is for when the first has no command, or one that may find nothing. */
+    struct fix *first, *second;
+    bool first_may_fail;
+};
+
+struct fix_step *step_install(struct fix *fix, const struct package *place,
+                              struct fix_request request, unsigned flags);
+struct fix_step *step_remove(struct fix *fix, package_list packages);
+
+/* Exactly this package, to conda; and its release, to an installer of wheels. */
+const char *conda_pin(const struct package *package);
+const char *wheel_pin(const struct package *package);
+/* "cu118" for a wheel from PyTorch's own index; else NULL. */
+const char *wheel_flavor(const struct package *package);
