@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "os/disk.h"
 
 #define WIPE_LINE "\r\033[K"
 
@@ -66,7 +65,7 @@ void progress_end(void)
         return;
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
     if (shown)
-        disk_write_all(STDERR_FILENO, WIPE_LINE, strlen(WIPE_LINE));
+        fputs(WIPE_LINE, stderr);
     running = false;
     shown = false;
 }

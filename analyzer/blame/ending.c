@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "blame/modules.h"
 #include "knowledge/frameworks.h"
 
 enum {
@@ -94,6 +95,8 @@ static void gather_errors(const struct trace *trace, struct ending *ending)
     list_sort(&ending->errors, by_time);
     const struct run_error *deeper = ending->signal ? uncaught : most_telling(&ending->errors);
     ending->root = is_open && (!root || deeper->kind > root->kind) ? deeper : root;
+    ending->is_troubled = ending->failed || (ending->root && ending->root->kind == ERROR_TELLING &&
+                                             ending->root != uncaught);
 }
 
 static enum mystery mystery_of(const struct trace *trace, const struct ending *ending)
@@ -157,6 +160,7 @@ const struct ending *ending_of(const struct trace *trace)
     ending->has_gpu = trace->gpus.count > 0 || gpu_host_has_gpu(trace->gpu_host);
     gather_errors(trace, ending);
     ending->mystery = mystery_of(trace, ending);
+    ending->gpu_modules = modules_settle(trace, ending);
     ending->may_be_for_gpu = may_be_for_gpu(trace, ending);
     ((struct trace *)trace)->ending = ending;
 

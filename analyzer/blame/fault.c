@@ -19,6 +19,7 @@ static const struct {
     [HARM_REAL] = {SEVERITY_WARNING, true, MYSTERY_VAGUE},
     [HARM_GRAVE] = {SEVERITY_WARNING, true, MYSTERY_TELLING},
     [HARM_FATAL] = {SEVERITY_ERROR, true, MYSTERY_NONE},
+    [HARM_UNKNOWN] = {SEVERITY_NOTE, false, MYSTERY_NONE},
 };
 
 /* As an error would name it. */
@@ -102,7 +103,7 @@ static struct blame firmest_tie(const struct trace *trace, const struct fault *f
     if ((least != MYSTERY_NONE && ending->mystery >= least) ||
         (fault->denies_gpu && ending->may_be_for_gpu))
         return tied(fault->harm == HARM_GRAVE ? TIE_LIKELIHOOD : TIE_COINCIDENCE, symptom);
-    return (struct blame){0};
+    return fault->harm == HARM_UNKNOWN ? tied(TIE_LAST_RESORT, symptom) : (struct blame){0};
 }
 
 struct blame blame_for(const struct trace *trace, const struct fault *fault, enum tie firmest)

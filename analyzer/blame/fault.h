@@ -18,6 +18,7 @@ enum harm {
     HARM_REAL,     /* the run met it: a warning, and a suspect of a failure that says little */
     HARM_GRAVE,    /* few runs get past it: a suspect of any failure but the program's own */
     HARM_FATAL,    /* it was seen to end the run, or the rule knows of it only from an error */
+    HARM_UNKNOWN,  /* only where the failure arose: reported when nothing else is blamed */
 };
 
 enum subject_kind {
@@ -45,6 +46,7 @@ struct fault {
 /* What ties a fault to the failure. The later is the firmer. */
 enum tie {
     TIE_NONE,
+    TIE_LAST_RESORT,
     TIE_COINCIDENCE, /* the run failed, and nothing points elsewhere */
     TIE_LIKELIHOOD,  /* the same, of a grave fault */
     TIE_PATH,        /* the error passed through it or names it, or it was the last thing tried */

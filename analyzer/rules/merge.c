@@ -79,14 +79,25 @@ static void judge(const struct trace *trace, const finding_list *findings)
     enum tie firmest = TIE_NONE;
     list_each (finding, findings) {
         enum tie tie = blame_for(trace, &finding->fault, TIE_NONE).tie;
-        firmest = tie > firmest ? tie : firmest;
+        /* A check-up has no one failure to account for. */
+        if (tie > firmest)
+            firmest =
+                trace->run.kind == RUN_DOCTOR && tie > TIE_COINCIDENCE ? TIE_COINCIDENCE : tie;
     }
     list_each (finding, findings) {
         struct blame blame = blame_for(trace, &finding->fault, firmest);
         finding->severity = blame.severity;
-        finding->is_inferred = blame.tie != TIE_NONE && blame.tie < TIE_PATH;
+        finding->is_inferred = blame.tie == TIE_COINCIDENCE || blame.tie == TIE_LIKELIHOOD;
         finding->saw = blame.saw;
     }
+}
+
+/* A cause that found no effect, or a last resort that was not needed. */
+static bool is_idle(const struct finding *finding)
+{
+    return finding->fault.harm == HARM_UNKNOWN
+               ? finding->severity != SEVERITY_ERROR
+               : finding->is_cause && finding->fault.harm == HARM_NONE;
 }
 
 finding_list findings_merge(const struct trace *trace, finding_list findings)
@@ -111,9 +122,12 @@ finding_list findings_merge(const struct trace *trace, finding_list findings)
             if (!map_has(&leader_by_key, key))
                 map_put(&leader_by_key, key, leader);
     }
-    list_each (leader, &leaders)
-        if (!leader->is_cause || leader->fault.harm != HARM_NONE)
+    list_each (leader, &leaders) {
+        if (leader->is_inferred)
+            finding_because(leader, "That the run failed of this is inferred: no error names it.");
+        if (!is_idle(leader))
             list_push(&kept, leader);
+    }
     list_sort(&kept, by_severity_then_depth);
     return kept;
 }

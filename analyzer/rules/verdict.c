@@ -6,71 +6,111 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "blame/impact.h"
+#include "graph/needs.h"
+#include "rules/library/words.h"
 
 enum {
-    MOST_FAILED_LOADS_SHOWN = 3
+    MOST_SHOWN = 3
 };
 
-static const char *ending(const struct trace *trace)
+string_list package_circumstances(const struct trace *trace, const struct package *package,
+                                  const char *file)
 {
-    const char *symptom = ending_symptom(trace);
-    return symptom ? symptom : text_format("exit status %" PRId64, trace->run.exit_code.value);
+    string_list lines = {0};
+    list_push(&lines, text_format("It arose in %s.", words_file(trace, file)));
+    need_list unmet = needs_unmet(trace, package);
+    list_each (need, &unmet)
+        if (need_index < MOST_SHOWN)
+            list_push(&lines, text_format("It requires %s, %s.", need->word,
+                                          need->installed ? text_format("and you have %s",
+                                                                        need->installed->version)
+                                                          : "which is not installed"));
+    if (!unmet.count && graph_is_whole(package->seen_from))
+        list_push(&lines, "All that it requires is installed, in versions that it accepts.");
+    return lines;
 }
 
 /* The latest are the nearest to the failure. Known probes are left out. */
-static void add_failed_loads(const struct trace *trace, string_list *evidence)
+static string_list failed_loads(const struct trace *trace)
 {
+    string_list lines = {0};
     struct map seen = {0};
-    size_t shown = 0;
-    for (size_t left = trace->loads.count; left > 0 && shown < MOST_FAILED_LOADS_SHOWN; left--) {
+    for (size_t left = trace->loads.count; left > 0 && lines.count < MOST_SHOWN; left--) {
         const struct load *load = trace->loads.items[left - 1];
-        if (!load->diagnosis || load_impact(trace, load) == IMPACT_NONE ||
-            library_is_of_driver(load->name) || !map_add(&seen, path_name(load->name)))
-            continue;
-        list_push(evidence, text_format("Did not load, which may be harmless: %s",
-                                        text_or(load->error, load->name)));
-        shown++;
+        if (load->diagnosis && !library_is_of_driver(load->name) &&
+            load_impact(trace, load) != IMPACT_NONE && map_add(&seen, path_name(load->name)))
+            list_push(&lines, text_format("Did not load, which may be harmless: %s",
+                                          text_or(load->error, load->name)));
     }
+    return lines;
 }
 
-static string_list unexplained_evidence(const struct trace *trace)
+/* The innermost file that is a package's, unless the user's own code ran inside it. */
+static const char *packaged_file_of(const struct trace *trace, const struct run_error *error)
 {
-    string_list evidence = {0};
-    add_failed_loads(trace, &evidence);
-    if (!evidence.count)
-        list_push(&evidence, "No load failed, apart from the usual optional ones.");
+    const char *packaged = NULL;
+    string_list files = error ? error_files(error) : (string_list){0};
+    list_each (file, &files)
+        if (!source_is_installed(file) || text_contains(file, "-packages/"))
+            packaged = graph_path_owner(trace, file) ? file : NULL;
+    return packaged;
+}
+
+static void add_last_events(const struct trace *trace, string_list *evidence)
+{
     const struct build_tools *tools = trace->build_tools;
     if (tools && tools->compiled)
-        list_push(&evidence,
+        list_push(evidence,
                   text_format("The build ran %s (CUDA %s) on %s.", tools->nvcc_run,
                               text_or(tools->nvcc_run_version, "unknown"), tools->compiled));
     const struct load *last = list_last(&trace->loads);
-    if (last && !last->failed && last->path && !ending_of(trace)->exception)
-        list_push(&evidence, text_format("The last library to load was %s.", last->path));
-    return evidence;
+    if (last && !last->failed && last->path && !ending_of(trace)->root)
+        list_push(evidence, text_format("The last library to load was %s.", last->path));
+}
+
+static struct verdict failure_verdict(const struct trace *trace, bool has_warning)
+{
+    const struct run_error *root = ending_of(trace)->root;
+    const char *file = packaged_file_of(trace, root);
+    string_list loads = failed_loads(trace);
+    struct verdict verdict = {
+        .kind = VERDICT_UNEXPLAINED,
+        .sentence = "The program failed, and no known cause matches.",
+        .saw = text_or(ending_symptom(trace),
+                       text_format("exit status %" PRId64, trace->run.exit_code.value)),
+    };
+    /* An all-clear needs evidence too. */
+    bool is_clear = !loads.count && !has_warning && !trace->gaps.count;
+    if (file) {
+        const struct package *package = graph_path_owner(trace, file);
+        verdict.sentence = text_format("The program failed inside %s, and no known cause matches.",
+                                       words_package(package));
+        verdict.evidence = package_circumstances(trace, package, file);
+    } else if (root && !text_contains(root->file, "-packages/") &&
+               (root->kind == ERROR_OWN || (root->kind == ERROR_PLAIN && is_clear))) {
+        verdict.kind = VERDICT_UNRELATED;
+        verdict.sentence =
+            is_clear ? "The libraries are fine: the program failed for a reason of its own."
+                     : "The program seems to have failed for a reason of its own.";
+    }
+    list_each (line, &loads)
+        list_push(&verdict.evidence, line);
+    if (verdict.kind == VERDICT_UNEXPLAINED) {
+        if (!loads.count && !trace->gaps.count && trace->run.kind == RUN_COMMAND)
+            list_push(&verdict.evidence, "No load failed, apart from the usual optional ones.");
+        add_last_events(trace, &verdict.evidence);
+    }
+    return verdict;
 }
 
 struct verdict rules_verdict(const struct trace *trace, const finding_list *findings)
 {
     const struct finding *first = list_first(findings);
     enum severity worst = first ? first->severity : SEVERITY_NOTE;
-    bool failed = ending_of(trace)->failed;
-    if (first && (worst == SEVERITY_ERROR || (worst == SEVERITY_WARNING && !failed)))
+    bool is_troubled = ending_of(trace)->is_troubled;
+    if (first && (worst == SEVERITY_ERROR || (worst == SEVERITY_WARNING && !is_troubled)))
         return (struct verdict){.kind = VERDICT_FOUND, .sentence = first->title};
-    if (!failed)
+    if (!is_troubled)
         return (struct verdict){.kind = VERDICT_HEALTHY, .sentence = "No problems."};
-    if (!ending_of(trace)->mystery && ending_of(trace)->root)
-        return (struct verdict){
-            .kind = VERDICT_UNRELATED,
-            .sentence = worst == SEVERITY_NOTE
-                            ? "The libraries are fine: the program failed for a reason of its own."
-                            : "The program failed for a reason of its own, not for a library's.",
-            .saw = ending(trace),
-        };
-    return (struct verdict){
-        .kind = VERDICT_UNEXPLAINED,
-        .sentence = "The program failed, and no known cause matches.",
-        .saw = ending(trace),
-        .evidence = unexplained_evidence(trace),
-    };
+    return failure_verdict(trace, worst == SEVERITY_WARNING);
 }

@@ -6,7 +6,7 @@
 enum verdict_kind {
     VERDICT_HEALTHY,     /* it did not fail, and there is no error or warning */
     VERDICT_FOUND,       /* the first finding is the answer */
-    VERDICT_UNRELATED,   /* it failed with an exception that has nothing to do with libraries */
+    VERDICT_UNRELATED,   /* it failed in the user's own code, of its own logic or data */
     VERDICT_UNEXPLAINED, /* it failed, and no rule knows why */
 };
 
@@ -18,3 +18,7 @@ struct verdict {
 };
 
 struct verdict rules_verdict(const struct trace *trace, const finding_list *findings);
+
+/* Where in a package a failure arose, and what that package requires and lacks. */
+string_list package_circumstances(const struct trace *trace, const struct package *package,
+                                  const char *file);

@@ -81,6 +81,7 @@ DEFINE_SCHEMA(gpu_module,
     FIELD(gpu_module, failed_call),
     FIELD(gpu_module, symbol),
     FIELD(gpu_module, made_at_run_time),
+ FIELD(gpu_module, unsuited),
     FIELD(gpu_module, compiler));
 
 DEFINE_ENUM_NAMES(compiler_kind,

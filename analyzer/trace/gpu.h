@@ -79,8 +79,11 @@ struct gpu_module {
     const char *chosen;        /* one of the images; NULL when none suits */
     const char *ptx_isa;       /* of the PTX that was chosen or refused: "8.4" */
     enum gpu_outcome outcome;
-    bool observed;           /* false when the outcome is predicted from the images */
-    struct optional result;  /* unknown for a prediction */
+    bool observed;          /* false when the outcome is predicted from the images */
+    struct optional result; /* unknown for a prediction */
+    /* Nothing in it suits the GPU, and nothing shows that a kernel of it was wanted: it is unused.
+     */
+    bool unsuited;
     const char *failed_call; /* the driver call that gave a result other than 0 */
     const char *symbol;      /* the first kernel or variable that was asked of it */
     bool made_at_run_time;   /* not a fatbin that a library ships: JIT is by design */

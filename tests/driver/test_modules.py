@@ -283,7 +283,10 @@ class TestRuntimesThatLoadInPrivate:
     )
     def test_a_failure_is_predicted_from_the_exception(self, rig, code, id, flags):
         traced = rig.launch(code, runtime="11.8", status=1, flags=flags)
-        assert (traced.module["outcome"], "observed" in traced.module) == ("failed", False)
+        assert traced.module["unsuited"] and traced.outcomes == {"unused": 1}
+        assert [(row["outcome"], row["observed"]) for row in traced.report["gpu_code"]] == [
+            ("failed", False)
+        ]
         assert traced.faults == [(id, "error")]
         assert "libkernels.so" in traced.finding(id)["title"]
 
@@ -294,14 +297,16 @@ class TestRuntimesThatLoadInPrivate:
             gap, none = ctypes.CDLL("./libgap.so"), kernels("./libnone.so")
             check(gap.launch(0) or none.launch(0))
         """
-        failed = [m["owner"] for m in rig.script(script, 1).modules if m.get("outcome") == "failed"]
+        rows = rig.script(script, 1).report["gpu_code"]
+        failed = [row["owner"] for row in rows if row["outcome"] == "failed"]
         assert failed == [str(rig.folder / "libnone.so")]
 
     def test_several_suspects_are_one_finding(self, rig):
         for name in "liba.so", "libb.so":
             rig.library(OTHER_GPU, runtime="11.8", name=name)
         traced = rig.script("ctypes.CDLL('./liba.so'); check(kernels('./libb.so').launch(0))", 1)
-        assert (traced.outcomes, traced.faults) == ({"failed": 2}, [("no-kernel-image", "error")])
+        assert [row["outcome"] for row in traced.report["gpu_code"]] == ["failed", "failed"]
+        assert traced.faults == [("no-kernel-image", "error")]
 
     @pytest.mark.parametrize(
         ("ending", "status"), [("pass", 0), ("{}[1]", 1), ("raise SystemExit(3)", 3)]

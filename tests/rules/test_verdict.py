@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.environments import write
 from support.standins import NEW_SYMBOL, install_extension, install_torch
 
 PROBES = """
@@ -42,9 +43,13 @@ def test_an_unexplained_failure(env, diagnose, ending):
 )
 def test_the_programs_own_bug(env, diagnose, ending):
     install_torch(env)
-    result = diagnose(env.python, PROBES + ending)
+    result = diagnose(env.python, f"import torch\n{ending}")
     assert result.faults == []
     assert "libraries are fine" in result.text
+    after_a_failed_load = diagnose(env.python, PROBES + ending)
+    assert after_a_failed_load.faults == []
+    assert "a reason of its own" in after_a_failed_load.text
+    assert "libraries are fine" not in after_a_failed_load.text
 
 
 def test_a_dormant_fault_is_not_blamed_for_the_programs_own_bug(env, diagnose):
@@ -87,3 +92,60 @@ def test_a_dormant_fault_is_blamed_only_for_an_absent_operator(env, diagnose, en
     install_extension(env, symbols=[NEW_SYMBOL])
     result = diagnose(env.python, f"import torchvision\n{ending}")
     assert result.faults == [("extension-torch-mismatch", severity)]
+
+
+@pytest.mark.parametrize(
+    ("ending", "severity"),
+    [
+        ("raise RuntimeError('Engine core initialization failed')", "error"),
+        ("raise SystemExit(1)", "error"),
+        ("raise RuntimeError('mat1 and mat2 shapes cannot be multiplied')", "warning"),
+        ("raise RuntimeError('CUDA out of memory')", "warning"),
+        ("import nothing_of_that_name", "warning"),
+        ("import os; os.kill(os.getpid(), 9)", "warning"),
+    ],
+)
+def test_a_failure_that_says_little_is_blamed_by_inference(env, diagnose, ending, severity):
+    install_torch(env)
+    install_extension(env, symbols=[NEW_SYMBOL])
+    result = diagnose(env.python, f"import torchvision, _decimal\n{ending}")
+    assert result.faults == [("extension-torch-mismatch", severity)]
+    assert ("is inferred" in result.text) == (severity == "error")
+
+
+WORKER = r'Caught it.\nTraceback (most recent call last):\n  File "w.py", line 1\n    f()\n'
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "seen"),
+    [
+        ("raise RuntimeError('setup failed') from error", "OSError: CUDA is odd"),
+        ("raise RuntimeError('setup failed') from None", "RuntimeError: setup failed"),
+        (f"raise RuntimeError('{WORKER}OSError: CUDA is odd') from None", "OSError: CUDA is odd"),
+    ],
+)
+def test_you_saw_the_innermost_line_that_was_shown(env, diagnose, wrapper, seen):
+    source = f"try: raise OSError('CUDA is odd')\nexcept OSError as error: {wrapper}"
+    assert f"You saw {seen}" in diagnose(env.python, source).text
+
+
+def install_tool(env, source):
+    files = [write(env.site / "tool" / "__init__.py", source)]
+    env.record("tool", "1.2", files)
+
+
+def test_a_package_that_fails_to_import_is_named(env, diagnose):
+    install_tool(env, "raise RuntimeError('boom')")
+    result = diagnose(env.python, "import tool")
+    assert result.faults == [("package-failed", "error")]
+    assert "pip's tool 1.2" in result.title
+    assert diagnose(env.python, "try: import tool\nexcept RuntimeError: pass").faults == []
+
+
+def test_a_failure_inside_a_package_names_it_and_blames_nothing(env, diagnose):
+    install_tool(env, "def fit(step): step(); raise ValueError('no rows')")
+    inside = diagnose(env.python, "import tool; tool.fit(print)")
+    assert inside.faults == []
+    assert "failed inside pip's tool 1.2" in inside.text
+    in_a_callback = diagnose(env.python, "import tool; tool.fit(lambda: 1 / 0)")
+    assert "libraries are fine" in in_a_callback.text

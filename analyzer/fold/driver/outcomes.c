@@ -181,14 +181,14 @@ static gpu_module_list rows_of(const struct driver_process *process)
     return rows;
 }
 
-/* A compile with no module to go to is still time spent, unless it is the one that failed. */
+/* A compile with no module to go to is still time spent, unless it may be the one that failed. */
 static void add_ownerless_compiles(const struct driver_process *process, gpu_module_list *rows)
 {
+    bool has_refused_ptx = false;
     list_each (row, rows)
-        if (row->outcome == OUTCOME_FAILED && !row->observed && row->chosen)
-            return;
+        has_refused_ptx |= row->unsuited && !row->observed && row->chosen;
     list_each (compile, &process->compiles) {
-        if (compile->claimed)
+        if (compile->claimed || (has_refused_ptx && compile == list_last(&process->compiles)))
             continue;
         struct gpu_module *row =
             outcome_row(process, (struct image_set){0}, driver_process_target(process, 0));
@@ -200,11 +200,22 @@ static void add_ownerless_compiles(const struct driver_process *process, gpu_mod
     }
 }
 
+/* A lazy load shows that a kernel was wanted. An eager load does not, nor does a prediction. */
+static bool is_only_unsuited(const struct driver_process *process, const struct gpu_module *row)
+{
+    if (row->outcome != OUTCOME_FAILED || row->made_at_run_time)
+        return false;
+    bool lacks_image = optional_is(row->result, RESULT_NO_KERNEL_IMAGE) ||
+                       optional_is(row->result, RESULT_PTX_TOO_NEW);
+    return !row->observed || (lacks_image && process->loads_eagerly &&
+                              text_starts_with(row->failed_call, "cuLibrary"));
+}
+
 static const char *row_key(const struct gpu_module *row)
 {
-    return text_format("%d %d %d %" PRId64 " %s %s %s %s\n%s\n%s", row->outcome, row->observed,
-                       row->made_at_run_time, row->result.value, text_or(row->gpu, ""),
-                       text_or(row->chosen, ""), text_or(row->ptx_isa, ""),
+    return text_format("%d %d %d %d %" PRId64 " %s %s %s %s\n%s\n%s", row->outcome, row->observed,
+                       row->unsuited, row->made_at_run_time, row->result.value,
+                       text_or(row->gpu, ""), text_or(row->chosen, ""), text_or(row->ptx_isa, ""),
                        text_join(&row->images, ","), text_or(row->owner, ""),
                        text_or(row->compiler, ""));
 }
@@ -214,7 +225,10 @@ void outcomes_settle(struct driver_fold *fold, struct driver_process *process)
     modules_claim_stray_compiles(process);
     gpu_module_list rows = rows_of(process);
     private_predict(fold, process, &rows);
-    need_drop_harmless_failures(fold->trace, process, &rows);
+    list_each (row, &rows) {
+        row->unsuited = is_only_unsuited(process, row);
+        row->outcome = row->unsuited ? OUTCOME_UNUSED : row->outcome;
+    }
     add_ownerless_compiles(process, &rows);
 
     struct map rows_by_key = {0};

@@ -117,7 +117,3 @@ void compilers_add_children(struct driver_fold *fold);
 struct gpu_module *outcome_row(const struct driver_process *process, struct image_set code,
                                struct gpu_target target);
 void outcomes_settle(struct driver_fold *fold, struct driver_process *process);
-
-/* fold_driver_need.c */
-void need_drop_harmless_failures(const struct trace *trace, const struct driver_process *process,
-                                 const gpu_module_list *rows);

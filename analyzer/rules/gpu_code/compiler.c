@@ -86,7 +86,7 @@ static bool fell_back(const struct trace *trace, const struct gpu_compiler *fail
 static bool output_ran(const struct trace *trace, const struct gpu_compiler *compiler)
 {
     bool ran = false;
-    list_each (module, &trace->gpu_modules) {
+    list_each (module, &ending_of(trace)->gpu_modules) {
         if (!text_equal(module->compiler, compiler->path))
             continue;
         if (module->outcome == OUTCOME_FAILED)

@@ -15,7 +15,7 @@ const char *module_owner_name(const struct trace *trace, const struct gpu_module
 
 static bool owner_has_working_code(const struct trace *trace, const struct gpu_module *failed)
 {
-    list_each (module, &trace->gpu_modules)
+    list_each (module, &ending_of(trace)->gpu_modules)
         if (module->process == failed->process && text_equal(module->owner, failed->owner) &&
             module->outcome != OUTCOME_FAILED && module->outcome != OUTCOME_UNUSED)
             return true;

@@ -104,7 +104,7 @@ static void report_failures(const struct trace *trace, finding_list *findings,
                             const struct failure *failure)
 {
     bool was_seen = false;
-    list_each (module, &trace->gpu_modules) {
+    list_each (module, &ending_of(trace)->gpu_modules) {
         if (!failed_with(module, failure->result))
             continue;
         was_seen = true;

@@ -6,6 +6,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "blame/ending.h"
 #include "knowledge/components.h"
 #include "views/libraries.h"
 #include "views/wording.h"
@@ -211,7 +212,7 @@ static struct judgement judge_jit(const struct trace *trace)
         return judgement;
     }
     struct map seen = {0};
-    list_each (module, &trace->gpu_modules) {
+    list_each (module, &ending_of(trace)->gpu_modules) {
         const char *line = text_format("%s PTX of %s%s", text_or(module->chosen, "the"),
                                        text_or(module->owner, "an unknown library"),
                                        module->observed ? "" : " (predicted)");

@@ -204,7 +204,7 @@ static void add_gpu_side(struct profile *profile, const struct trace *trace)
         add_fact(profile, ASPECT_SETTING, "kernel module", trace->gpu_host->kernel_version);
     list_each (gpu, &trace->gpus)
         add_fact(profile, ASPECT_GPU, "GPU", text_or(gpu->arch, gpu->name));
-    list_each (module, &trace->gpu_modules)
+    list_each (module, &ending_of(trace)->gpu_modules)
         if (module->owner)
             add_fact(profile, ASPECT_GPU_CODE,
                      text_format("GPU code of %s", library_key(trace, module->owner)),

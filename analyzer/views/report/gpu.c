@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "blame/ending.h"
 #include "views/report/parts.h"
 #include "views/wording.h"
 #include "words/phrases.h"
@@ -112,7 +113,7 @@ static void add_tally(struct section *section, const struct tally *tally,
 static void add_modules(struct report *report, bool observed, const char *title)
 {
     struct section *section = document_add_section(&report->document, title);
-    tally_list tallies = fold_modules(&report->trace->gpu_modules, observed);
+    tally_list tallies = fold_modules(&ending_of(report->trace)->gpu_modules, observed);
     list_each (tally, &tallies)
         add_tally(section, tally, report->trace->jit_cache);
 }

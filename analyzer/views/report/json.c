@@ -169,7 +169,7 @@ static void add_gpu_side(struct json_report *report, const struct trace *trace)
         add_row(report, "gpus", text_format("%zu %s %s", gpu_index, host, name),
                 JSON_OBJECT({"name", json_text(gpu->name)}, {"arch", json_text(gpu->arch)}));
     }
-    list_each (module, &trace->gpu_modules)
+    list_each (module, &ending_of(trace)->gpu_modules)
         add_gpu_module(report, module);
     list_each (compiler, &trace->gpu_compilers)
         add_distinct_row(report, "gpu_compilers", json_gpu_compiler(compiler));
