@@ -1,6 +1,7 @@
 #include "facts/gather.h"
 
 #include "base/progress.h"
+#include "facts/build/build.h"
 #include "facts/copies.h"
 #include "facts/cuda/driver.h"
 #include "facts/cuda/toolkits.h"
@@ -29,6 +30,7 @@ static const struct {
     {"reading torch's extensions", extensions_gather},
     {"checking torch's own libraries", torch_substitutes_gather},
     {"looking for nvcc", build_tools_gather},
+    {"looking at the compilers", build_gather},
     {"reading the program's source", intents_gather},
 };
 

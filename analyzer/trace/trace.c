@@ -19,6 +19,7 @@ DEFINE_SCHEMA(trace,
     LIST_FIELD(trace, extensions, extension_schema),
     LIST_FIELD(trace, torch_substitutes, torch_substitute_schema),
     POINTER_FIELD(trace, build_tools, build_tools_schema),
+    POINTER_FIELD(trace, build, build_schema),
     LIST_FIELD(trace, intents, intent_schema),
     POINTER_FIELD(trace, examination, examination_schema),
     LIST_FIELD(trace, loads, load_schema),
@@ -42,6 +43,11 @@ struct process *trace_process(const struct trace *trace, int id)
             if (process->id == id)
                 return process;
     return NULL;
+}
+
+struct process *trace_parent(const struct trace *trace, const struct process *process)
+{
+    return process->parent < process->id ? trace_process(trace, process->parent) : NULL;
 }
 
 struct file *trace_file(const struct trace *trace, const char *path)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/map.h"
+#include "trace/builds.h"
 #include "trace/extensions.h"
 #include "trace/files.h"
 #include "trace/gpu.h"
@@ -33,6 +34,7 @@ struct trace {
     extension_list extensions;
     torch_substitute_list torch_substitutes;
     struct build_tools *build_tools; /* NULL unless a CUDA build of torch was imported */
+    struct build *build;             /* NULL unless something failed */
     intent_list intents;
     struct examination *examination; /* NULL unless the run is doctor's */
 
@@ -49,6 +51,8 @@ struct trace {
 extern const struct schema trace_schema;
 
 struct process *trace_process(const struct trace *trace, int id);
+/* Only an earlier one, so that a damaged trace cannot make a loop. */
+struct process *trace_parent(const struct trace *trace, const struct process *process);
 struct file *trace_file(const struct trace *trace, const char *path);
 struct package *trace_package(const struct trace *trace, const char *record);
 struct environment *trace_environment(const struct trace *trace, const char *prefix);

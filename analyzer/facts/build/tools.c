@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "facts/build/build.h"
 #include "facts/cuda/toolkits.h"
 #include "facts/python/extensions.h"
 #include "os/disk.h"
@@ -28,7 +29,7 @@ static void choose_cuda_home(const struct trace *trace, int process, struct buil
     }
 }
 
-static const char *nvcc_version(struct trace *trace, const char *nvcc)
+const char *nvcc_version(struct trace *trace, const char *nvcc)
 {
     const char *real = text_or(disk_real_path(nvcc), nvcc);
     return toolkit_version(trace, path_parent(path_parent(real)), NULL);
@@ -59,7 +60,7 @@ static void find_nvcc_run(struct trace *trace, struct build_tools *tools)
         tools->nvcc_run_version = nvcc_version(trace, tools->nvcc_run);
 }
 
-static const char *find_conda(const struct trace *trace, int process)
+const char *build_find_conda(const struct trace *trace, int process)
 {
     list_each (environment, &trace->environments)
         if (environment->conda)
@@ -88,7 +89,7 @@ void build_tools_gather(struct trace *trace)
             tools->nvcc_version = nvcc_version(trace, nvcc);
         }
         find_nvcc_run(trace, tools);
-        tools->conda = find_conda(trace, python->process);
+        tools->conda = build_find_conda(trace, python->process);
         return;
     }
 }
