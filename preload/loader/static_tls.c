@@ -104,6 +104,21 @@ static bool make_room_for_variable(const char *name, struct start_block start)
     return object;
 }
 
+static bool has_descriptor(struct relocations table)
+{
+    for (size_t index = 0; index < table.count; index++)
+        if (ELF64_R_TYPE(table.entries[index].r_info) == RELOCATION_TLS_DESCRIPTOR)
+            return true;
+    return false;
+}
+
+/* The loader makes a block static, where it fits, for a descriptor: the default on aarch64. */
+static bool takes_spare_room(const struct object *object, const struct image *image)
+{
+    return object->layout.tls_size && object->layout.tls_alignment <= BLOCK_ALIGNMENT &&
+           (has_descriptor(image->functions) || has_descriptor(image->data));
+}
+
 /* The reference decides: any object's variable is static once another refers to it that way. */
 void static_tls_make_room(struct object *object, struct start_block start)
 {
@@ -115,6 +130,8 @@ void static_tls_make_room(struct object *object, struct start_block start)
             awaited[index] = awaited[--awaited_count];
 
     struct image image = object_image(object);
+    if (takes_spare_room(object, &image))
+        make_room_for(object, start);
     for (size_t index = 0; index < image.data.count; index++) {
         uint64_t info = image.data.entries[index].r_info;
         if (ELF64_R_TYPE(info) != RELOCATION_STATIC_TLS)

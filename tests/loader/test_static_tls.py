@@ -1,5 +1,7 @@
 """A program has the static TLS that it has untraced: no less at start-up, and no more later."""
 
+import platform
+
 import pytest
 
 from .tracing import RUNPATH
@@ -61,12 +63,12 @@ def test_a_program_that_uses_a_librarys_tls_directly_starts(tracer, alignment):
 def filling_command(tracer, startup, *flags):
     """1,400 bytes go at once, and the rest 8 at a time."""
     source = INITIAL_EXEC_TLS.replace("__thread", "static __thread")
-    libraries = [tracer.library("libfirst.so", *flags, source=source.format(size=1400))]
-    small = tracer.library("libsmall.so", *flags, "-Wl,-soname,", source=source.format(size=8))
+    libraries = [tracer.library("libfirst.so", source=source.format(size=1400))]
+    small = tracer.library("libsmall.so", "-Wl,-soname,", source=source.format(size=8))
     for number in range(80):
         libraries.append(tracer.folder / f"lib{number}.so")
         libraries[-1].write_bytes(small.read_bytes())
-    needed = [tracer.library("libearly.so", source=startup), RUNPATH + "$ORIGIN"] if startup else []
+    needed = [tracer.library("libearly.so", *flags, source=startup), RUNPATH + "$ORIGIN"] if startup else []
     return [tracer.system.program(tracer.folder / "fill", FILL, *needed, "-ldl"), *libraries]
 
 
@@ -78,6 +80,20 @@ def test_dlopen_runs_out_of_static_tls_where_it_does_untraced(tracer, startup):
     outcome = tracer.compare(*filling_command(tracer, STARTUP_VARIABLES[startup]))
     (failure,) = outcome.failures
     assert "static TLS" in failure["error"]
+
+
+@pytest.mark.parametrize("size", [100, 4000])
+def test_tls_descriptors_take_the_room_that_they_do_untraced(tracer, size):
+    """For one of these, the loader spends spare room: up to 512 bytes after start-up."""
+    tracer.needs_glibc()
+    if size > 100:
+        tracer.needs_exec()
+    is_x86 = platform.machine() == "x86_64" and not tracer.system.emulator
+    dialect = ["-mtls-dialect=gnu2"] * is_x86
+    source = "static __thread char block[{}]; int touch(void) {{ return ++block[0]; }}"
+    program, *libraries = filling_command(tracer, source.format(size), *dialect)
+    takers = [tracer.library(f"libof{n}.so", *dialect, source=source.format(n)) for n in (600, 96)]
+    assert "static TLS" in tracer.compare(program, *takers, *libraries).stdout
 
 
 @pytest.mark.parametrize(
