@@ -4,11 +4,13 @@ The GPU bundle holds a copy of this file: use only Python 3.8's standard library
 """
 
 import tempfile
+from collections import namedtuple
 from pathlib import Path
 
 GROWTH = 0.02
-# The tracer's own pages, and the file pages that the kernel maps ahead, which vary between runs.
-ALLOWANCE_KB = 2048
+ALLOWANCE_KB = 2048  # for the tracer's own pages
+
+Process = namedtuple("Process", "peak files heap")
 
 
 class Footprints:
@@ -34,20 +36,21 @@ class Footprints:
         programs = untraced.keys() & traced.keys()
         assert programs, f"no program was measured both ways: {untraced}, {traced}"
         for program in programs:
-            (peak, heap), (traced_peak, traced_heap) = untraced[program], traced[program]
-            self.peaks_kb[program] = peak, traced_peak
-            assert heap == traced_heap, f"{program}: [heap] {heap} untraced, {traced_heap} traced"
-            assert traced_peak <= peak * (1 + GROWTH) + ALLOWANCE_KB, (
-                f"{program} peaks at {peak} KB untraced, and {traced_peak} KB traced"
+            before, after = max(untraced[program]), max(traced[program])
+            self.peaks_kb[program] = before.peak, after.peak
+            heaps = [any(process.heap for process in run[program]) for run in (untraced, traced)]
+            assert heaps[0] == heaps[1], f"{program}: [heap] untraced and traced: {heaps}"
+            # How much of a file the kernel maps depends on what earlier runs left in its cache.
+            growth = after.peak - before.peak - max(0, after.files - before.files)
+            assert growth <= before.peak * GROWTH + ALLOWANCE_KB, (
+                f"{program} peaks at {before.peak} KB untraced, and {after.peak} KB traced"
             )
 
 
 def _read(log):
-    """For each program's name, the highest peak of its processes, and whether any had a [heap]."""
+    """The processes of each program, by its name."""
     programs = {}
     for line in log.read_text(errors="replace").splitlines():
-        peak, heap, path = line.split(" ", 2)
-        name = Path(path).name
-        highest, any_heap = programs.get(name, (0, False))
-        programs[name] = max(highest, int(peak)), any_heap or heap == "1"
+        *numbers, path = line.split(" ", 3)
+        programs.setdefault(Path(path).name, []).append(Process(*map(int, numbers)))
     return programs

@@ -1,6 +1,6 @@
 /* meter LOG COMMAND... becomes the command. For it and each of its descendants, a watcher appends
- * one line to LOG as the process exits: its peak memory in KB, whether it has a [heap], and its
- * executable. The watcher is nobody's child, and nothing is loaded into the command. */
+ * one line to LOG as the process exits: its peak memory and its file pages in KB, whether it has a
+ * [heap], and its executable. The watcher is not its child, and nothing is loaded into it. */
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
@@ -37,8 +37,9 @@ static void log_exit(int log, pid_t pid)
     char link[64], program[PATH_MAX] = "";
     snprintf(link, sizeof link, "/proc/%d/exe", pid);
     if (readlink(link, program, sizeof program - 1) > 0)
-        dprintf(log, "%ld %d %s\n", number_after(pid, "status", "VmHWM:"),
-                number_after(pid, "maps", " [heap]") >= 0, program);
+        dprintf(log, "%ld %ld %d %s\n", number_after(pid, "status", "VmHWM:"),
+                number_after(pid, "status", "RssFile:"), number_after(pid, "maps", " [heap]") >= 0,
+                program);
 }
 
 static void watch(int log)
