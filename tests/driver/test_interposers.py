@@ -22,7 +22,8 @@ HELPERS = """
         library.cuGetProcAddress_v2(name, byref(found), 12000, c_size_t(0), None)
         return found
     def call(function, *arguments):
-        return ctypes.CFUNCTYPE(ctypes.c_int, *[c_void_p] * len(arguments))(function.value)(*arguments)
+        signature = ctypes.CFUNCTYPE(ctypes.c_int, *[c_void_p] * len(arguments))
+        return signature(function.value)(*arguments)
 """
 PATCHER = """
     patcher, cuda = ctypes.CDLL("./libpatcher.so"), ctypes.CDLL("libcuda.so.1")
@@ -148,7 +149,8 @@ def test_ucx_installs_its_memory_hooks(rig, mode, flags):
         ucs = ctypes.CDLL("{ucx}/libucx/lib/libucs.so.0", ctypes.RTLD_GLOBAL)
         handler = ctypes.CFUNCTYPE(None, ctypes.c_int, c_void_p, c_void_p)(lambda *_: None)
         device_memory_events = 3 << 20
-        print(ctypes.c_int8(ucs.ucm_set_event_handler(device_memory_events, 0, handler, None)).value)
+        status = ucs.ucm_set_event_handler(device_memory_events, 0, handler, None)
+        print(ctypes.c_int8(status).value)
         print("libucm_cuda" in open("/proc/self/maps").read())
     """
     options = on_the_real_driver(UCX_MEM_CUDA_HOOK_MODE=mode)
@@ -185,7 +187,8 @@ def test_memray_follows_a_library_that_is_loaded_later(rig, flags):
         with memray.Tracker(path):
             ctypes.CDLL("./libtaker.so").take()
             ctypes.CDLL("libcuda.so.1").cuInit(0)
-        print(1234567 in [record.size for record in memray.FileReader(path).get_allocation_records()])
+        records = memray.FileReader(path).get_allocation_records()
+        print(1234567 in [record.size for record in records])
     """
     traced = rig.compare(sys.executable, "-c", script, flags=flags, env={"PYTHONPATH": memray})
     assert (traced.process.stdout, traced.report["driver"]["init_result"]) == ("True\n", 0)

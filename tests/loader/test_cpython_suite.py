@@ -14,8 +14,8 @@ pytestmark = pytest.mark.slow
 # and tracebacks.
 FILES = """
     audit cmd_line_script ctypes exceptions faulthandler fcntl fork1 gc import importlib mmap
-    os popen posix pty resource runpy select subprocess sys threading traceback tracemalloc wait3 wait4
-    """.split()
+    os popen posix pty resource runpy select subprocess sys threading traceback tracemalloc
+    wait3 wait4"""
 RESULT = re.compile(r'<testcase name="([^"]+)"[^>]*>(?:<(skipped|failure|error))?')
 
 
@@ -23,7 +23,7 @@ def results(path):
     return dict(RESULT.findall(path.read_text()))
 
 
-@pytest.mark.parametrize("file", FILES)
+@pytest.mark.parametrize("file", FILES.split())
 @pytest.mark.parametrize("mode", ["both", "preload"])
 def test_cpythons_own_tests_end_alike(make_tracer, mode, file):
     if run(sys.executable, "-c", "import test.test_popen").returncode != 0:

@@ -68,7 +68,11 @@ def filling_command(tracer, startup, *flags):
     for number in range(80):
         libraries.append(tracer.folder / f"lib{number}.so")
         libraries[-1].write_bytes(small.read_bytes())
-    needed = [tracer.library("libearly.so", *flags, source=startup), RUNPATH + "$ORIGIN"] if startup else []
+    needed = (
+        [tracer.library("libearly.so", *flags, source=startup), RUNPATH + "$ORIGIN"]
+        if startup
+        else []
+    )
     return [tracer.system.program(tracer.folder / "fill", FILL, *needed, "-ldl"), *libraries]
 
 
