@@ -11,19 +11,36 @@ static const char *quoted(const char *message, size_t skipped)
 }
 
 /* These are the interpreter's own words, the same from Python 3.7 on. */
-static void read_miss(struct raised *raised)
+struct miss miss_parse(const char *message)
 {
-    const char *message = raised->message;
-    if (text_starts_with(message, "No module named '")) {
-        raised->module = quoted(message, 0);
-    } else if (text_matches(message, "cannot import name '*' from *'*'*")) {
-        raised->name = quoted(message, 0);
-        raised->module = quoted(message, 1);
-    } else if (text_matches(message, "module '*' has no attribute '*'*") ||
-               text_matches(message, "partially initialized module '*' has no attribute '*'*")) {
-        raised->module = quoted(message, 0);
-        raised->name = quoted(text_after(message, " has no attribute "), 0);
-    }
+    if (text_starts_with(message, "No module named '"))
+        return (struct miss){quoted(message, 0), NULL};
+    if (text_matches(message, "cannot import name '*' from *'*'*"))
+        return (struct miss){quoted(message, 1), quoted(message, 0)};
+    if (text_matches(message, "module '*' has no attribute '*'*") ||
+        text_matches(message, "partially initialized module '*' has no attribute '*'*"))
+        return (struct miss){quoted(message, 0), quoted(text_after(message, " no attribute "), 0)};
+    return (struct miss){0};
+}
+
+const char *miss_whole(struct miss miss)
+{
+    return miss.name ? text_format("%s.%s", miss.module, miss.name) : miss.module;
+}
+
+const char *miss_last(struct miss miss)
+{
+    string_list parts = text_split(miss_whole(miss), ".");
+    return list_last(&parts);
+}
+
+const char *frames_caller(const python_frame_list *frames)
+{
+    const char *file = NULL;
+    list_each (frame, frames)
+        if (!text_equal(frame->function, "__getattr__"))
+            file = frame->file;
+    return file;
 }
 
 static void add_raised(raised_list *all, struct raised fields, const char *file)
@@ -35,7 +52,7 @@ static void add_raised(raised_list *all, struct raised fields, const char *file)
         frame->file = file;
         list_push(&raised->frames, frame);
     }
-    read_miss(raised);
+    raised->miss = miss_parse(raised->message);
     list_push(all, raised);
 }
 
@@ -60,9 +77,4 @@ raised_list errors_raised(const struct trace *trace)
             add_chain(&all, python, shown);
     }
     return all;
-}
-
-const char *raised_missed(const struct raised *raised)
-{
-    return raised->name ? text_format("%s.%s", raised->module, raised->name) : raised->module;
 }

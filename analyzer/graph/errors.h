@@ -3,19 +3,30 @@
 
 #include "trace/trace.h"
 
+/* Both are NULL for an error of any other kind. */
+struct miss {
+    const char *module; /* that was not found or, with `name`, that lacks it */
+    const char *name;
+};
+
+struct miss miss_parse(const char *message);
+/* The whole name of what was missed: "torchvision._C". */
+const char *miss_whole(struct miss miss);
+/* Its last part: "_C". */
+const char *miss_last(struct miss miss);
+
+/* The file that asked: the innermost, but for a module's own __getattr__. */
+const char *frames_caller(const python_frame_list *frames);
+
 /* One exception, or one link of its chain. */
 struct raised {
     const struct python *python;
     const char *type;
     const char *message;
     python_frame_list frames; /* an old trace has only the innermost */
-    const char *module;       /* that was not found or, with `name`, that lacks it; or NULL */
-    const char *name;
+    struct miss miss;
 };
 typedef LIST(struct raised) raised_list;
 
 /* Those that were uncaught or shown, with their causes. */
 raised_list errors_raised(const struct trace *trace);
-
-/* The whole name of what was missed: "torchvision._C". NULL for any other error. */
-const char *raised_missed(const struct raised *raised);

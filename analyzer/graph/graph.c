@@ -23,6 +23,27 @@ const struct environment *graph_environment(const struct trace *trace, int proce
     return NULL;
 }
 
+enum place environment_place_of(const struct environment *environment, const char *folder)
+{
+    if (strings_contain(&environment->site_packages, folder))
+        return environment->used ? PLACE_ENVIRONMENT : PLACE_ACTIVE_ENVIRONMENT;
+    if (folder && text_equal(environment->user_site, folder))
+        return PLACE_USER_SITE;
+    return strings_contain(&environment->python_path, folder) ? PLACE_PYTHONPATH : PLACE_OTHER;
+}
+
+const char *graph_real_path(const struct trace *trace, const char *path)
+{
+    const struct folder_link *longest = NULL;
+    list_each (environment, &trace->environments)
+        list_each (link, &environment->folder_links)
+            if (path_is_inside(path, link->path) &&
+                (!longest || path_is_inside(link->path, longest->path)))
+                longest = link;
+    const char *rest = longest ? path_relative(path, longest->path) : NULL;
+    return !rest ? path : *rest ? path_join(longest->real, rest) : longest->real;
+}
+
 static package_list listed_under(const struct map *index, const char *key)
 {
     const package_list *packages = map_get(index, key);
@@ -119,6 +140,7 @@ static const struct package *site_owner(const struct environment *environment, c
 
 const struct package *graph_path_owner(const struct trace *trace, const char *path)
 {
+    path = graph_real_path(trace, path);
     const struct package *owner = trace_owner(trace, path);
     list_each (environment, &trace->environments)
         owner = owner ? owner : site_owner(environment, path);
@@ -140,6 +162,16 @@ const char *package_python_name(const struct package *package)
         if (text_equal(package_name_normalize(alias->name), name))
             return name;
     return package->aliases.count ? package_name_normalize(package->aliases.items[0]->name) : name;
+}
+
+bool package_is_conda(const struct package *package)
+{
+    return package && package->installer == INSTALLER_CONDA;
+}
+
+bool package_is_wheel(const struct package *package)
+{
+    return package && (package->installer == INSTALLER_PIP || package->installer == INSTALLER_UV);
 }
 
 bool package_is_conda_record(const struct package *package)

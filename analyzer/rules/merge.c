@@ -64,6 +64,8 @@ static void absorb(struct finding *leader, const struct finding *other)
         list_push(&leader->because, other->title);
         list_each (line, &other->because)
             strings_push_unique(&leader->evidence, text_trim(line));
+        list_each (line, &other->evidence)
+            strings_push_unique(&leader->evidence, line);
         leader->innocent = other->innocent;
         leader->is_cause = false;
     } else {

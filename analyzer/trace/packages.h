@@ -23,7 +23,7 @@ typedef LIST(struct package_alias) package_alias_list;
 /* Files that an earlier installed package lists too, with other contents. */
 struct overlap {
     const char *package; /* that one's record */
-    const char *module;  /* the top-level folder that holds them */
+    const char *module;  /* the top-level folder that holds the most of them */
     int file_count;
     const char *example; /* a binary, if one is among them */
     const char *on_disk; /* the record of the package whose `example` is there now */
@@ -56,7 +56,8 @@ struct package {
     string_list optional_requirements; /* those of its extras, but for tests, docs and the like */
     const char *requires_python;
     bool has_binaries;
-    string_list tags; /* of a wheel with binaries: "cp311-cp311-manylinux_2_28_x86_64" */
+    string_list tags;        /* of a wheel with binaries: "cp311-cp311-manylinux_2_28_x86_64" */
+    string_list module_tags; /* that its compiled modules are named for: "311-x86_64-linux-gnu" */
     int64_t installed_unix;
     overlap_list overlaps;
     bool removed; /* a conda record whose Python package another installer took away */
@@ -64,6 +65,8 @@ struct package {
 
     /* Looked for only where something went wrong. */
     string_list lost_files;     /* that it lists, and that are gone: the first few that matter */
+    string_list lists_missed;   /* modules that an import missed, and that it lists files for */
+    string_list spells_missed;  /* names that an import missed, and that its own source asks for */
     const char *numpy_1_binary; /* loaded beside a later NumPy, which it cannot use */
 
     /* Not stored. */

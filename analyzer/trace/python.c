@@ -62,6 +62,10 @@ DEFINE_SCHEMA(project,
     REQUIRED_FIELD(project, manifest),
     LIST_FIELD(project, dependencies, dependency_schema));
 
+DEFINE_SCHEMA(folder_link,
+    REQUIRED_FIELD(folder_link, path),
+    REQUIRED_FIELD(folder_link, real));
+
 DEFINE_SCHEMA(environment,
     REQUIRED_FIELD(environment, prefix),
     ENUM_FIELD(environment, kind, environment_kind_names),
@@ -80,7 +84,8 @@ DEFINE_SCHEMA(environment,
     FIELD(environment, site_packages),
     FIELD(environment, user_site),
     FIELD(environment, python_path),
-    FIELD(environment, package_folders));
+    FIELD(environment, package_folders),
+    LIST_FIELD(environment, folder_links, folder_link_schema));
 
 DEFINE_SCHEMA(framework,
     REQUIRED_FIELD(framework, name),

@@ -85,6 +85,12 @@ struct project {
     LIST(struct dependency) dependencies;
 };
 
+/* An entry of sys.path that leads through a link. */
+struct folder_link {
+    const char *path;
+    const char *real;
+};
+
 /* Where an interpreter of the run lives, or what the shell had activated. */
 struct environment {
     const char *prefix; /* real: the environment's key */
@@ -108,6 +114,7 @@ struct environment {
      * records come with them. Empty when the trace has only the packages that have to do with CUDA.
      */
     string_list package_folders;
+    LIST(struct folder_link) folder_links;
 
     /* Not stored. */
     package_list packages;         /* in the order that Python comes to them, then conda's others */

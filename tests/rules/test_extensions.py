@@ -35,9 +35,11 @@ def test_the_hidden_symbol_is_shown_beside_the_nearest(env, diagnose, flags):
     install_extension(env, version="0.21.0", symbols=[NEW_SYMBOL], requires=["torch==2.6.0"])
     result = diagnose(env.python, DETECT, flags=flags)
     assert result.faults == TORCH_MISMATCH
-    assert result.title == "torchvision 0.21.0 was built for another torch than your 2.5.1."
+    assert result.title == "torchvision 0.21.0 needs torch 2.6.0, and you have 2.5.1."
     assert "needs torch::autograd::VariableInfo::VariableInfo(at::Tensor const&, b" in result.text
-    assert "you have torch::autograd::VariableInfo::VariableInfo(at::Tensor const&)" in result.text
+    assert (
+        "you have is torch::autograd::VariableInfo::VariableInfo(at::Tensor const&)" in result.text
+    )
     assert "operator torchvision::nms does not exist" in result.text
     assert [load["harmless"] for load in result.json["failed_loads"]] == [False]
 

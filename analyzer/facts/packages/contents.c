@@ -79,6 +79,8 @@ static const char *module_of(const char *entry)
 static void note_binary(struct package *package, const char *path)
 {
     package->has_binaries |= content_is_binary(path);
+    strings_push_unique(&package->module_tags,
+                        text_before(text_after(path_name(path), ".cpython-"), ".so"));
     if (text_matches_any(path_name(path), VERSIONED_BINARIES))
         list_push(&package->versioned_binaries, path);
 }

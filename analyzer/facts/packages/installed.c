@@ -1,6 +1,7 @@
 #include "facts/packages/installed.h"
 
 #include "base/path.h"
+#include "base/pool.h"
 #include "base/text.h"
 #include "facts/inventory.h"
 #include "facts/packages/conda.h"
@@ -17,7 +18,19 @@ static bool holds_no_packages(const char *entry)
            (text_contains(entry, "-packages/") && !text_ends_with(entry, ".egg"));
 }
 
-static string_list folders_of(struct trace *trace, const struct environment *environment)
+static const char *follow_links(struct trace *trace, struct environment *environment,
+                                const char *path)
+{
+    const char *real = inventory_real_path(trace, path);
+    if (real && !text_equal(real, path)) {
+        struct folder_link *link = NEW(struct folder_link);
+        *link = (struct folder_link){path, real};
+        list_push(&environment->folder_links, link);
+    }
+    return real;
+}
+
+static string_list folders_of(struct trace *trace, struct environment *environment)
 {
     string_list folders = {0};
     struct map seen = {0};
@@ -28,7 +41,7 @@ static string_list folders_of(struct trace *trace, const struct environment *env
         list_each (entry, &python->search_path) {
             const char *path = path_normalize(path_join(process->directory, entry));
             if (map_add(&seen, path) && !holds_no_packages(path))
-                strings_push_unique(&folders, inventory_real_path(trace, path));
+                strings_push_unique(&folders, follow_links(trace, environment, path));
         }
     }
     bool was_heard_from = seen.table != NULL;
@@ -69,7 +82,7 @@ static bool missed_a_module(const struct trace *trace)
 {
     raised_list errors = errors_raised(trace);
     list_each (error, &errors)
-        if (error->module && !error->name)
+        if (error->miss.module && !error->miss.name)
             return true;
     return false;
 }

@@ -90,6 +90,27 @@ static void compare_sharers(struct trace *trace, const char *module, package_lis
     }
 }
 
+static int by_size(const void *left, const void *right)
+{
+    return ((const struct overlap *)right)->file_count - ((const struct overlap *)left)->file_count;
+}
+
+/* One for each other package. */
+static void keep_largest(struct trace *trace, struct package *package)
+{
+    overlap_list all = package->overlaps;
+    struct map others = {0};
+    package->overlaps = (overlap_list){0};
+    list_sort(&all, by_size);
+    list_each (overlap, &all) {
+        if (!map_add(&others, overlap->package))
+            continue;
+        overlap->example = path_join(package->site, overlap->example);
+        overlap->on_disk = owner_record_of(trace, overlap->example);
+        list_push(&package->overlaps, overlap);
+    }
+}
+
 void overlaps_find(struct trace *trace, const char *site)
 {
     package_list packages = {0};
@@ -110,8 +131,5 @@ void overlaps_find(struct trace *trace, const char *site)
     list_each (module, &shared)
         compare_sharers(trace, module, map_get(&sharers, module));
     list_each (package, &packages)
-        list_each (overlap, &package->overlaps) {
-            overlap->example = path_join(site, overlap->example);
-            overlap->on_disk = owner_record_of(trace, overlap->example);
-        }
+        keep_largest(trace, package);
 }

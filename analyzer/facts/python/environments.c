@@ -225,12 +225,3 @@ struct environment *environment_of_process(struct trace *trace, int process_id)
 {
     return map_get(&inventory_of(trace)->environments, process_key(process_id));
 }
-
-enum place environment_place_of(const struct environment *environment, const char *folder)
-{
-    if (strings_contain(&environment->site_packages, folder))
-        return environment->used ? PLACE_ENVIRONMENT : PLACE_ACTIVE_ENVIRONMENT;
-    if (folder && text_equal(environment->user_site, folder))
-        return PLACE_USER_SITE;
-    return strings_contain(&environment->python_path, folder) ? PLACE_PYTHONPATH : PLACE_OTHER;
-}

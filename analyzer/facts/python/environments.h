@@ -1,7 +1,7 @@
 /* The Python environments of a run: those of its interpreters, and those that were activated. */
 #pragma once
 
-#include "trace/trace.h"
+#include "graph/graph.h"
 
 void environments_gather(struct trace *trace);
 
@@ -11,6 +11,3 @@ struct environment *environment_add_unstarted(struct trace *trace, const char *p
 
 /* That of the interpreter in a process, or in the one that it was forked from; or NULL. */
 struct environment *environment_of_process(struct trace *trace, int process_id);
-
-/* Where an entry of sys.path stands to an environment. */
-enum place environment_place_of(const struct environment *environment, const char *folder);

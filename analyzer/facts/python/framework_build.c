@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "facts/inventory.h"
+#include "graph/graph.h"
 #include "os/disk.h"
 
 static const char *source_of(const struct framework *framework, const char *name)
@@ -106,8 +107,16 @@ static void read_onnxruntime(struct trace *trace, struct framework *onnxruntime)
         inventory_expand(trace, onnxruntime->directory, "capi/libonnxruntime_providers_[!s]*.so");
     bool is_built = inventory_expand(trace, onnxruntime->directory, "capi/*.so").count > 0;
     const struct package *owner = trace_package(trace, onnxruntime->package);
-    bool is_cpu_wheel = text_equal(string_value(assigned(source, "package_name")), "onnxruntime") &&
-                        !(owner && owner->installer == INSTALLER_CONDA);
+    bool is_over_gpu_wheel = package_is_wheel(owner) &&
+                             graph_package(owner->seen_from, "onnxruntime-gpu") &&
+                             graph_module_owner(owner->seen_from, "onnxruntime") ==
+                                 graph_package(owner->seen_from, "onnxruntime");
+    if (is_over_gpu_wheel)
+        onnxruntime->built_for_cuda = NULL;
+    bool is_cpu_wheel =
+        is_over_gpu_wheel ||
+        (text_equal(string_value(assigned(source, "package_name")), "onnxruntime") &&
+         !package_is_conda(owner));
     onnxruntime->cpu_only = !onnxruntime->built_for_cuda && !onnxruntime->built_for_rocm &&
                             (is_cpu_wheel || (is_built && !providers.count));
 }

@@ -12,7 +12,7 @@
 #include "knowledge/components.h"
 #include "os/disk.h"
 
-/* Packages worth knowing of even when nothing of theirs was loaded. */
+/* Packages worth knowing of in an environment that was only activated. */
 static const char related_packages[] =
     "nvidia-* cuda* cudnn* nccl cutensor* cusparselt libcublas* libcud* libcufft* libcufile* "
     "libcurand* libcus* libnv* libnpp* tensorrt* cpuonly pytorch* torch* libtorch triton "
@@ -124,10 +124,6 @@ static void add_related_packages(struct trace *trace, const struct environment *
         conda_add_packages(trace, environment->prefix, related_packages);
     list_each (site, &environment->site_packages)
         site_add_packages(trace, site, related_packages);
-    list_each (site, &environment->python_path)
-        site_add_packages(trace, site, related_packages);
-    if (environment->user_site)
-        site_add_packages(trace, environment->user_site, related_packages);
 }
 
 void frameworks_gather(struct trace *trace)
@@ -137,8 +133,10 @@ void frameworks_gather(struct trace *trace)
     list_each (python, &trace->pythons)
         add_interpreter(trace, python, &evidence, &seen);
     list_each (environment, &trace->environments) {
-        list_each (site, &environment->site_packages)
-            add_frameworks_in(trace, environment, site, &evidence, &seen);
-        add_related_packages(trace, environment);
+        bool is_whole = graph_is_whole(environment);
+        list_each (folder, is_whole ? &environment->package_folders : &environment->site_packages)
+            add_frameworks_in(trace, environment, folder, &evidence, &seen);
+        if (!is_whole)
+            add_related_packages(trace, environment);
     }
 }

@@ -12,7 +12,7 @@
 #include "facts/packages/site.h"
 #include "formats/elf/elf.h"
 #include "graph/errors.h"
-#include "graph/graph.h"
+#include "graph/imports.h"
 #include "knowledge/components.h"
 #include "os/disk.h"
 
@@ -23,7 +23,7 @@ enum {
 struct suspects {
     struct trace *trace;
     struct map records;
-    struct map missed; /* paths from site-packages, without their endings, that imports missed */
+    struct map missed; /* whole names */
 };
 
 static void suspect(struct suspects *suspects, const struct package *package)
@@ -72,19 +72,28 @@ static void look_for_misnamed(struct trace *trace, const struct python *python, 
     }
 }
 
+/* A name may also come from a checkpoint or a setting, and then the package is only its bearer. */
+static void check_spelling(struct trace *trace, const struct raised *error)
+{
+    const char *file = frames_caller(&error->frames);
+    const struct package *caller = graph_path_owner(trace, file);
+    if (caller && text_contains(disk_read(file, NULL), miss_last(error->miss)))
+        strings_push_unique(&trace_package(trace, caller->record)->spells_missed,
+                            miss_whole(error->miss));
+}
+
 static void follow_error(struct suspects *suspects, const struct raised *error)
 {
     struct trace *trace = suspects->trace;
     list_each (frame, &error->frames)
         suspect(suspects, graph_path_owner(trace, frame->file));
-    if (!error->module)
+    const char *missed = miss_whole(error->miss);
+    if (!missed || strpbrk(missed, " /*?["))
         return;
-    suspect_sharers(suspects, trace_environment(trace, error->python->environment), error->module);
-    map_add(&suspects->missed, text_replace(error->module, ".", "/"));
-    const char *missed = raised_missed(error);
-    if (map_add(&suspects->missed, text_replace(missed, ".", "/")) || !error->name)
-        if (!strpbrk(missed, " /*?["))
-            look_for_misnamed(trace, error->python, missed);
+    suspect_sharers(suspects, trace_environment(trace, error->python->environment), missed);
+    check_spelling(trace, error);
+    if (map_add(&suspects->missed, missed))
+        look_for_misnamed(trace, error->python, missed);
 }
 
 /* A package that lists a library which the loader did not find, or found somewhere else. */
@@ -106,21 +115,21 @@ static void follow_load(struct suspects *suspects, const struct load *load, stru
     }
 }
 
-static bool was_missed(const struct suspects *suspects, const char *path)
-{
-    const char *stem = text_or(text_before(path, "/__init__.py"), text_before(path, ".py"));
-    return map_has(&suspects->missed, stem) || text_equal(text_after(path, "/"), "__init__.py");
-}
-
 /* Looking for every file would take seconds on a network file system. */
-static void find_lost_files(struct suspects *suspects, struct package *package)
+static void check_listed_files(struct suspects *suspects, struct package *package)
 {
     content_list contents = contents_of(suspects->trace, package, NULL);
     list_each (content, &contents) {
-        if (!content_is_binary(content->path) && !was_missed(suspects, content->path))
+        const char *module = module_of_file(content->path);
+        bool was_missed = map_has(&suspects->missed, module);
+        if (was_missed)
+            strings_push_unique(&package->lists_missed, module);
+        bool is_start = text_equal(text_after(content->path, "/"), "__init__.py");
+        if (!content_is_binary(content->path) && !was_missed && !is_start)
             continue;
         const char *path = path_normalize(path_join(package->site, content->path));
-        if (package->lost_files.count < MOST_LOST_FILES && !disk_exists(path) && errno == ENOENT)
+        if ((package->lost_files.count < MOST_LOST_FILES || was_missed) && !disk_exists(path) &&
+            errno == ENOENT)
             list_push(&package->lost_files, path);
     }
 }
@@ -173,7 +182,7 @@ void suspects_examine(struct trace *trace)
             suspect(&suspects, package);
     list_each (package, &trace->packages)
         if (package->site && !package->removed && map_has(&suspects.records, package->record))
-            find_lost_files(&suspects, package);
+            check_listed_files(&suspects, package);
     /* NumPy's complaint is often printed and passed over, and the error comes later, elsewhere. */
     list_each (package, &trace->packages)
         if (errors.count)

@@ -1,11 +1,9 @@
 /* A framework that was built without CUDA. That is a fault only where a GPU was wanted. */
 #include "base/path.h"
 #include "base/text.h"
-#include "base/version.h"
 #include "fix/releases.h"
 #include "fix/torch.h"
 #include "knowledge/components.h"
-#include "rules/library/words.h"
 #include "rules/packages/python_words.h"
 #include "rules/rule.h"
 
@@ -97,35 +95,22 @@ static struct wish wish_for_gpu(const struct trace *trace, const char *framework
     return wish;
 }
 
-static const struct package *package_beside(const struct trace *trace, const struct package *known,
-                                            const char *patterns)
+static const char *history_of(const struct trace *trace, const struct framework *framework)
 {
-    list_each (package, &trace->packages)
-        if (known && text_equal(package->root, known->root) &&
-            text_matches_any(package->name, patterns))
-            return package;
-    return NULL;
-}
-
-static const struct package *overwritten_gpu_wheel(const struct trace *trace,
-                                                   const struct framework *framework)
-{
-    if (!text_equal(framework->name, "onnxruntime"))
-        return NULL;
-    return package_beside(trace, trace_package(trace, framework->package), "onnxruntime[-_]gpu");
-}
-
-static const char *torch_history(const struct trace *trace, const struct framework *torch)
-{
-    const struct package *package = trace_package(trace, torch->package);
-    const struct package *pin = package_beside(trace, package, CONDA_CPU_PINS);
-    if (pin)
-        return text_format("The package %s makes conda choose CPU builds.", pin->name);
+    const struct package *package = trace_package(trace, framework->package);
+    if (!text_equal(framework->name, "torch"))
+        return framework_kind_named(framework->name)
+                   ? framework_kind_named(framework->name)->why_cpu_only
+                   : NULL;
+    list_each (pin, &trace->packages)
+        if (package && text_equal(pin->root, package->root) &&
+            text_matches_any(pin->name, CONDA_CPU_PINS))
+            return text_format("The package %s makes conda choose CPU builds.", pin->name);
     if (package_is_conda(package))
         return text_format("conda chose the build %s, as it does on a machine with no NVIDIA "
                            "driver, such as a login node, unless CONDA_OVERRIDE_CUDA is set.",
                            text_or(package->build, "for the CPU"));
-    if (text_contains(torch->version, "+cpu") && releases_pypi_cuda(trace, torch->version))
+    if (text_contains(framework->version, "+cpu") && releases_pypi_cuda(trace, framework->version))
         return "It came from PyTorch's index of +cpu wheels, and pip takes it to satisfy any "
                "later request for torch.";
     if (text_equal(trace->run.machine, "aarch64") && package_is_wheel(package))
@@ -133,52 +118,47 @@ static const char *torch_history(const struct trace *trace, const struct framewo
     return NULL;
 }
 
-static void replace_wheel(const struct trace *trace, struct finding *finding,
-                          const struct framework *framework, const char *rivals,
-                          const char *install)
+static void add_fix(const struct trace *trace, struct fix *fix, const struct framework *framework)
 {
+    const struct framework_kind *kind = framework_kind_named(framework->name);
     const struct package *package = trace_package(trace, framework->package);
-    const char *wanted =
-        framework->version ? text_format("%s==%s", install, framework->version) : install;
-    finding->fix.otherwise = text_format("Install its CUDA build, which on PyPI is %s.", install);
-    if (package_is_wheel(package) && rivals &&
-        text_matches_any(package_python_name(package), rivals))
-        fix_swap(&finding->fix, package, wanted);
+    if (text_equal(framework->name, "torch"))
+        fix_replace_torch(trace, fix, framework);
+    if (!kind || !kind->cuda_wheel)
+        return;
+    const char *wanted = framework->version
+                             ? text_format("%s==%s", kind->cuda_wheel, framework->version)
+                             : kind->cuda_wheel;
+    fix->otherwise = text_format("Install its CUDA build, which on PyPI is %s.", kind->cuda_wheel);
+    if (package_is_wheel(package) && kind->rival_wheels &&
+        text_matches_any(package_python_name(package), kind->rival_wheels))
+        fix_swap(fix, package, wanted);
     else if (package_is_wheel(package))
-        fix_require(&finding->fix, package, (struct fix_request){.pypi = wanted});
+        fix_require(fix, package, (struct fix_request){.pypi = wanted});
 }
 
-static void add_fix(const struct trace *trace, struct finding *finding,
-                    const struct framework *framework)
+/* Whoever installed the GPU wheel wanted it, and the CPU wheel has overwritten it. */
+static const struct package *overwritten_gpu_wheel(const struct package *package)
 {
-    if (text_equal(framework->name, "torch")) {
-        finding->how = torch_history(trace, framework);
-        fix_replace_torch(trace, &finding->fix, framework);
-    } else if (text_equal(framework->name, "onnxruntime")) {
-        const struct package *overwritten = overwritten_gpu_wheel(trace, framework);
-        if (overwritten) {
-            finding->how = "onnxruntime and onnxruntime-gpu install into one folder, and the CPU "
-                           "one came last.";
-            finding_concerns(finding, SUBJECT_PACKAGE, overwritten->record);
-        }
-        replace_wheel(trace, finding, framework, "onnxruntime onnxruntime-gpu", "onnxruntime-gpu");
-    } else if (text_equal(framework->name, "jax")) {
-        finding->how = "A plain `pip install jax` leaves out the CUDA plugin.";
-        replace_wheel(trace, finding, framework, NULL, "jax[cuda12]");
-    } else if (text_equal(framework->name, "tensorflow")) {
-        replace_wheel(trace, finding, framework, "tensorflow-cpu tensorflow",
-                      "tensorflow[and-cuda]");
-    }
+    const struct package *twin =
+        package ? graph_package(package->seen_from, text_format("%s-gpu", package->name)) : NULL;
+    return package_is_wheel(twin) && text_equal(twin->root, package->root) ? twin : NULL;
 }
 
-static void report(const struct trace *trace, finding_list *findings,
-                   const struct framework *framework, struct wish wish)
+static void check_framework(const struct trace *trace, finding_list *findings,
+                            const struct framework *framework)
 {
-    enum finding_id id = overwritten_gpu_wheel(trace, framework) ? FINDING_LIBRARY_OVERWRITTEN
-                                                                 : FINDING_CPU_ONLY_FRAMEWORK;
-    struct finding *finding =
-        finding_add(findings, id, wish.harm, "%s is a CPU build, so it cannot use a GPU.",
-                    framework_label(framework));
+    struct wish wish = wish_for_gpu(trace, framework->name);
+    const struct package *twin = overwritten_gpu_wheel(trace_package(trace, framework->package));
+    if (!wish.is_known && !twin)
+        return;
+    struct finding *finding = twin ? finding_add(findings, FINDING_LIBRARY_OVERWRITTEN,
+                                                 wish.harm == HARM_NONE ? HARM_LATENT : wish.harm,
+                                                 "%s, a CPU build, has overwritten %s.",
+                                                 framework_label(framework), package_label(twin))
+                                   : finding_add(findings, FINDING_CPU_ONLY_FRAMEWORK, wish.harm,
+                                                 "%s is a CPU build, so it cannot use a GPU.",
+                                                 framework_label(framework));
     finding->fault.error = wish.error;
     finding->fault.denies_gpu = wish.is_denied;
     finding_because(finding, "The copy that was imported, %s, has no CUDA support.",
@@ -190,10 +170,13 @@ static void report(const struct trace *trace, finding_list *findings,
                             ? text_format("line %d of %s", wish.intent->line, wish.intent->file)
                             : "its code",
                         wish.intent->phrase);
+    finding->how = twin ? "The two install into one folder, and the CPU one came last."
+                        : history_of(trace, framework);
     finding->innocent = "the driver and nvcc, which a CPU build never looks at";
     finding_concerns(finding, SUBJECT_FOLDER, framework->directory);
     finding_concerns(finding, SUBJECT_PACKAGE, framework->package);
-    add_fix(trace, finding, framework);
+    finding_concerns(finding, SUBJECT_PACKAGE, twin ? twin->record : NULL);
+    add_fix(trace, &finding->fix, framework);
     if (finding_severity(trace, finding) != SEVERITY_NOTE && trace->gpu_host &&
         !ending_of(trace)->has_gpu)
         finding->fix.advice =
@@ -203,16 +186,7 @@ static void report(const struct trace *trace, finding_list *findings,
 
 void rule_cpu_only_framework(const struct trace *trace, finding_list *findings)
 {
-    list_each (framework, &trace->frameworks) {
-        if (!framework->imported || !framework->cpu_only)
-            continue;
-        struct wish wish = wish_for_gpu(trace, framework->name);
-        /* Whoever installed the GPU wheel wanted it, and the CPU wheel has overwritten it. */
-        if (wish.harm == HARM_NONE && overwritten_gpu_wheel(trace, framework)) {
-            wish.is_known = true;
-            wish.harm = HARM_LATENT;
-        }
-        if (wish.is_known)
-            report(trace, findings, framework, wish);
-    }
+    list_each (framework, &trace->frameworks)
+        if (framework->imported && framework->cpu_only)
+            check_framework(trace, findings, framework);
 }

@@ -1,7 +1,7 @@
 /* What the rules about torch extensions have in common. */
 #pragma once
 
-#include "rules/rule.h"
+#include "rules/packages/trouble.h"
 
 /* An extension beside the torch that it ran with. The packages may be NULL. */
 struct pairing {
@@ -10,32 +10,32 @@ struct pairing {
     const struct package *package;
     const struct framework *torch;
     const struct package *torch_package;
+    const char *label;  /* "torchvision 0.21.0", or the name of a library that no package owns */
+    load_list failed;   /* requests for its files that were not made good, each with a diagnosis */
+    const char *loaded; /* the first of its libraries that did load, or NULL */
+    const struct run_error *error; /* one that came from it or speaks of it, or NULL */
 };
 typedef LIST(struct pairing) pairing_list;
 
 pairing_list pairings_of(const struct trace *trace);
 
-/* "torchvision 0.21.0", or the name of a library that no package owns. */
-const char *pairing_label(const struct pairing *pairing);
-
 /* A path as one would name it from site-packages: "torchvision/_C.so". */
 const char *pairing_short_path(const struct pairing *pairing, const char *path);
 
-/* The failed requests for its files that were not made good later, each with a diagnosis. */
-load_list pairing_failed_loads(const struct pairing *pairing);
+/* The declared requirement that rules out that release of torch, or NULL. */
+const struct need *torch_need_against(const struct trace *trace, const struct package *package,
+                                      const char *torch_version);
 
-/* The first of its libraries that did load, or NULL. */
-const char *pairing_loaded_library(const struct pairing *pairing);
-
-/* An error that came from the extension or speaks of it, or NULL. */
-const struct run_error *pairing_error(const struct pairing *pairing);
-
-/* The declared requirement that rules out that version of torch, or NULL. */
-const char *torch_requirement_against(const struct package *package, const char *torch_version);
-
-/* Adds a finding about the extension. */
+/* Adds a finding about the extension. It is an error when an exception points at the extension,
+ * or the run failed and no exception points elsewhere. */
+PRINTF_LIKE(4)
 struct finding *pairing_add_finding(const struct pairing *pairing, finding_list *findings,
-                                    enum finding_id id, const char *title);
+                                    enum finding_id id, const char *title_format, ...);
+/* Makes a finding be about this one too. */
+void pairing_join(const struct pairing *pairing, struct finding *finding);
 
-/* How the two came to be together, or NULL. */
-const char *pairing_history(const struct pairing *pairing);
+/* Gets a build that fits. `hint` is for one who has to compile it, and may be NULL. */
+void pairing_fix(const struct pairing *pairing, struct finding *finding, const char *built_for,
+                 const char *hint);
+
+void variants_check(const struct trace *trace, finding_list *findings);

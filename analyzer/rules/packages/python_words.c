@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/version.h"
+#include "formats/requirements/pep440.h"
 
 const char *framework_label(const struct framework *framework)
 {
@@ -25,12 +26,28 @@ const char *package_installer_name(const struct package *package)
     return "the system's package manager";
 }
 
-bool package_is_conda(const struct package *package)
+const char *package_label(const struct package *package)
 {
-    return package && package->installer == INSTALLER_CONDA;
+    return package->version ? text_format("%s %s", package->name, pep440_public(package->version))
+                            : package->name;
 }
 
-bool package_is_wheel(const struct package *package)
+const char *need_wording(const struct need *need)
 {
-    return package && (package->installer == INSTALLER_PIP || package->installer == INSTALLER_UV);
+    if (text_matches(need->versions, ">=*") && !text_contains(need->versions, ","))
+        return text_format("%s or later", need->versions + 2);
+    return text_or(need_pin(need), need->versions);
+}
+
+const char *need_sentence(const struct need *need)
+{
+    const char *declarer = package_label(need->declarer);
+    if (!need->installed)
+        return text_format("%s needs %s, which is not installed.", declarer, need->name);
+    const char *have = text_or(need->installed->version, "another");
+    if (need->state == NEED_EXCLUDED && need->build)
+        return text_format("%s needs a %s build of %s, and you have %s.", declarer, need->build,
+                           need->name, text_or(need->installed->build, have));
+    return text_format("%s needs %s %s, and you have %s.", declarer, need->name, need_wording(need),
+                       need->state == NEED_EXCLUDED ? have : pep440_public(have));
 }

@@ -1,7 +1,7 @@
 /* Packages and frameworks in words. */
 #pragma once
 
-#include "trace/trace.h"
+#include "graph/needs.h"
 
 /* "torch 2.5.1". */
 const char *framework_label(const struct framework *framework);
@@ -12,5 +12,10 @@ const char *framework_flavor(const struct framework *framework);
 /* "pip", "uv", "conda", "the system's package manager". */
 const char *package_installer_name(const struct package *package);
 
-bool package_is_conda(const struct package *package);
-bool package_is_wheel(const struct package *package);
+/* "torchvision 0.19.1", without "+cu124". */
+const char *package_label(const struct package *package);
+
+/* "2.4.1", "1.21 or later", ">=1.21,<2". */
+const char *need_wording(const struct need *need);
+/* "vllm 0.5.0 needs torch 2.3.0, and you have 2.4.1." */
+const char *need_sentence(const struct need *need);

@@ -1,0 +1,107 @@
+/* A package asks for a module or a name that is not there, and no metadata foretold it. */
+#include "base/path.h"
+#include "base/text.h"
+#include "formats/requirements/pep440.h"
+#include "graph/imports.h"
+#include "knowledge/python_packages.h"
+#include "rules/packages/python_words.h"
+#include "rules/packages/trouble.h"
+#include "trace/torch.h"
+
+#define COMPILED_NAMES "_[!_]* *_C C *_ext *cuda* *_ops lib*"
+
+static void report_unbuilt(finding_list *findings, const struct package *package,
+                           const struct run_error *error, const char *missed)
+{
+    struct finding *finding =
+        finding_add(findings, FINDING_EXTENSION_NOT_LOADED, HARM_NONE,
+                    "%s was installed without its compiled part.", package_label(package));
+    finding_because(finding, "It imports %s, and has no such module.", missed);
+    finding_explains(finding, error);
+    finding_concerns(finding, SUBJECT_PACKAGE, package->record);
+    finding->fix.otherwise = text_format(
+        "Build %s again with its extensions, or install a wheel that has them.", package->name);
+    fix_lesser_build(&finding->fix, package);
+}
+
+/* What was imported under that name may be a stray copy, or may have failed to load. */
+static bool is_whole(const struct trace *trace, const struct package *owner, const char *missed)
+{
+    import_list imports = imports_of(trace);
+    list_each (import, &imports)
+        if (text_equal(import->name, text_before(missed, ".")) && import->package != owner)
+            return false;
+    list_each (load, &trace->loads)
+        if (load->diagnosis && !load->recovered && trace_owner(trace, load->path) == owner &&
+            !trace_framework_at(trace,
+                                path_join(owner->site, text_or(text_before(missed, "."), ""))))
+            return false;
+    return !strings_contain(&owner->lists_missed, missed);
+}
+
+static void report_moved(const struct trace *trace, finding_list *findings,
+                         const struct run_error *error, const struct package *caller,
+                         const struct package *owner)
+{
+    const char *missed = miss_whole(miss_parse(error->message));
+    const struct moved_name *moved = moved_name_of(missed);
+    const char *who = caller ? package_label(caller) : "The program";
+    struct finding *finding =
+        owner ? finding_add(findings, FINDING_PACKAGE_INCOMPATIBLE, HARM_NONE,
+                            "%s does not work with %s.", who, package_label(owner))
+              : finding_add(findings, FINDING_PACKAGE_INCOMPATIBLE, HARM_NONE,
+                            "%s needs %s, which is not installed.", who, moved->package);
+    if (moved)
+        finding_because(finding, "It uses %s, which comes with %s%s.", missed, moved->package,
+                        moved->range);
+    else
+        finding_because(finding,
+                        "It uses %s, which this %s lacks, and its requirements do not say which "
+                        "release has it.",
+                        missed, owner->name);
+    finding_explains(finding, error);
+    finding_concerns_release(finding, owner);
+    if (caller && owner && !caller->editable) {
+        fix_fit(trace, &finding->fix, caller, owner, moved ? moved->range : NULL);
+    } else if (moved) {
+        const char *wanted = text_format("%s%s", moved->package, moved->range);
+        fix_require(&finding->fix, owner ? owner : caller,
+                    (struct fix_request){wanted, wanted, NULL});
+    }
+    if (!moved)
+        fix_advise(&finding->fix, "If %s is the newer of the two, upgrade %s instead.",
+                   caller->name, owner->name);
+}
+
+static void check_error(const struct trace *trace, finding_list *findings,
+                        const struct run_error *error)
+{
+    struct miss miss = miss_parse(error->message);
+    const char *missed = miss_whole(miss);
+    const struct environment *environment = graph_environment(trace, error->process);
+    const struct package *caller = graph_path_owner(trace, error_source(trace, error));
+    const struct package *owner = graph_module_owner(environment, missed);
+    const struct moved_name *moved = moved_name_of(missed);
+    if (!missed || !graph_is_whole(environment) || (owner && !is_whole(trace, owner, missed)))
+        return;
+    if (moved && !owner)
+        owner = graph_package(environment, moved->package);
+    bool is_own =
+        caller && (owner == caller || (!owner && text_matches_any(missed, "*_C *_cuda*")));
+    if (is_own) {
+        if (!caller->has_binaries && !text_ends_with(error->type, "AttributeError") &&
+            text_matches_any(miss_last(miss), COMPILED_NAMES) && !text_contains(missed, "version"))
+            report_unbuilt(findings, caller, error, missed);
+    } else if (moved ? !owner || pep440_allows(moved->range, owner->version) == FIT_NO
+                     : owner && caller && !caller->editable &&
+                           strings_contain(&caller->spells_missed, missed) &&
+                           !text_contains(error->message, "partially initialized")) {
+        report_moved(trace, findings, error, caller, owner);
+    }
+}
+
+void rule_name_missed(const struct trace *trace, finding_list *findings)
+{
+    list_each (error, &ending_of(trace)->errors)
+        check_error(trace, findings, error);
+}

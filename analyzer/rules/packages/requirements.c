@@ -1,0 +1,112 @@
+/* A package lacks what it declares. Environments that work are full of these, so one is blamed only
+ * for an error that is about the other package. */
+#include "base/text.h"
+#include "formats/requirements/pep440.h"
+#include "graph/imports.h"
+#include "knowledge/python_packages.h"
+#include "rules/packages/python_words.h"
+#include "rules/packages/trouble.h"
+#include "words/phrases.h"
+
+enum {
+    MOST_NAMED = 3
+};
+
+static bool is_about(const struct run_error *error, const struct need *need)
+{
+    struct miss miss = miss_parse(error->message);
+    const struct package *owner = graph_module_owner(need->declarer->seen_from, miss.module);
+    if (miss.module)
+        return need->installed
+                   ? owner == need->installed
+                   : !owner && !miss.name && module_may_come_from(miss.module, need->name);
+    /* Many check for themselves, and say what they found. */
+    return error_holds(error, need->name) &&
+           (need->installed
+                ? error_holds(error, pep440_public(need->installed->version))
+                : text_matches_any(error->type, "*ImportError *NotFound*Error *NotFound") &&
+                      !error_is_about_data(error) && !text_contains(error->message, ".so"));
+}
+
+static const struct run_error *error_of_need(const struct trace *trace, const struct need *need)
+{
+    list_each (error, &ending_of(trace)->errors) {
+        string_list files =
+            need_is_unmet(need) && is_about(error, need) ? error_files(error) : (string_list){0};
+        list_each (file, &files)
+            if (graph_path_owner(trace, file) == need->declarer)
+                return error;
+    }
+    return NULL;
+}
+
+static struct finding *add_unmet(const struct trace *trace, finding_list *findings,
+                                 const struct need *need, enum harm harm)
+{
+    struct finding *finding =
+        finding_add(findings, FINDING_REQUIREMENT_UNMET, harm, "%s", need_sentence(need));
+    string_list others = {0};
+    need_list unmet = needs_unmet(trace, need->declarer);
+    list_each (other, &unmet)
+        if (!text_equal(other->name, need->name)) {
+            strings_push_unique(&others, other->word);
+            finding_evidence(finding, "%s", need_sentence(other));
+        }
+    if (need->extra)
+        finding_because(finding, "It asks for that only with its extra [%s].", need->extra);
+    if (others.count)
+        finding_because(finding, "It also lacks %s.", phrase_list(&others, MOST_NAMED));
+    if (!need->extra)
+        finding->how = "A later install, --no-deps or a lock file passed over what it requires.";
+    return finding;
+}
+
+static void fix_need(const struct trace *trace, struct finding *finding, const struct need *need)
+{
+    if (need->installed && !need->build)
+        fix_fit(trace, &finding->fix, need->declarer, need->installed, need->versions);
+    else
+        fix_require_declared(trace, &finding->fix, need);
+    finding_concerns_release(finding, need->installed);
+}
+
+static void check_package(const struct trace *trace, finding_list *findings,
+                          const struct package *package, const struct map *in_use)
+{
+    bool has_errors = ending_of(trace)->errors.count > 0;
+    need_list unmet = needs_unmet(trace, package), candidates = unmet;
+    need_list optional = needs_optional(trace, has_errors ? package : NULL);
+    list_each (need, &optional)
+        list_push(&candidates, need);
+    list_each (need, &candidates) {
+        const struct run_error *error = error_of_need(trace, need);
+        if (!error)
+            continue;
+        struct finding *finding = add_unmet(trace, findings, need, HARM_NONE);
+        finding_explains(finding, error);
+        fix_need(trace, finding, need);
+        return;
+    }
+    const struct need *suspect = NULL;
+    list_each (need, &unmet)
+        if (!suspect && need->installed && map_has(in_use, need->installed->record) &&
+            (failed_to_load(trace, package, NULL) || failed_to_load(trace, need->installed, NULL)))
+            suspect = need;
+    if (!unmet.count)
+        return;
+    struct finding *finding = add_unmet(trace, findings, suspect ? suspect : unmet.items[0],
+                                        suspect ? HARM_UNTIDY : HARM_NONE);
+    finding_concerns(finding, SUBJECT_PACKAGE, package->record);
+    if (suspect)
+        fix_need(trace, finding, suspect);
+}
+
+void rule_requirement_unmet(const struct trace *trace, finding_list *findings)
+{
+    struct map in_use = packages_in_use(trace);
+    list_each (package, &trace->packages)
+        if (package->seen_from &&
+            (trace->run.kind == RUN_DOCTOR ? package->seen_from->used
+                                           : map_has(&in_use, package->record)))
+            check_package(trace, findings, package, &in_use);
+}
