@@ -7,11 +7,15 @@
  * CMakeDetermineCompiler modules; December 2026. */
 // clang-format off
 const struct build_tool build_tools[] = {
-    {"C compiler", "CC", "gcc cc clang", NULL, "*find?C?compiler* *No?CMAKE_C_COMPILER*"},
+    {"C compiler", "CC", "gcc cc clang", NULL, "*find?C?compiler* *No?CMAKE_C_COMPILER*",
+     "gcc cc $(CC) *=CMAKE_C_COMPILER-NOTFOUND", true},
     {"C++ compiler", "CXX", "g++ c++ clang++", NULL,
-     "*No?working?C++?compiler* *No?CMAKE_CXX_COMPILER* *exec*cc1plus*"},
-    {"ninja", NULL, "ninja", "ninja", "*Ninja?is?required*"},
-    {"cmake", NULL, "cmake", "cmake", "*CMake?must?be?installed* *[Cc]annot?find?CMake*"},
+     "*No?working?C++?compiler* *No?CMAKE_CXX_COMPILER* *exec*cc1plus*",
+     "g++ c++ $(CXX) *=CMAKE_CXX_COMPILER-NOTFOUND", true},
+    {"nvcc", "CUDACXX", "nvcc", NULL, "*No?CMAKE_CUDA_COMPILER*",
+     "nvcc *=nvcc *=CMAKE_CUDA_COMPILER-NOTFOUND", false},
+    {"ninja", NULL, "ninja", "ninja", "*Ninja?is?required*", "ninja", false},
+    {"cmake", NULL, "cmake", "cmake", "*CMake?must?be?installed* *[Cc]annot?find?CMake*", "", false},
     {0},
 };
 // clang-format on

@@ -9,6 +9,8 @@ struct build_tool {
     const char *programs;   /* any of them will do */
     const char *package;    /* on PyPI and conda-forge; NULL for a compiler */
     const char *complaints; /* of those that look for it, and do not say "not found" */
+    const char *mentions;   /* words that call for it, in a command, a Makefile or CMake's cache */
+    bool is_host_compiler;
 };
 /* Ended by a zeroed row. */
 extern const struct build_tool build_tools[];

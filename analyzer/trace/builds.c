@@ -24,7 +24,8 @@ DEFINE_SCHEMA(failed_compile,
 DEFINE_SCHEMA(absent_tool,
     REQUIRED_FIELD(absent_tool, name),
     FIELD(absent_tool, wanted),
-    FIELD(absent_tool, elsewhere));
+    FIELD(absent_tool, elsewhere),
+    FIELD(absent_tool, called_for));
 
 DEFINE_SCHEMA(build,
     LIST_FIELD(build, failures, failed_compile_schema),

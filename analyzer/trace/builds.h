@@ -34,6 +34,7 @@ struct absent_tool {
     const char *name;
     const char *wanted;    /* what its variable names, where that is set */
     const char *elsewhere; /* a copy that is installed, off PATH or under another name */
+    bool called_for;       /* by the last builder or shell that failed */
 };
 typedef LIST(struct absent_tool) absent_tool_list;
 

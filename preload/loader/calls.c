@@ -22,16 +22,15 @@ static const struct {
     void (*stub)(void);
 } calls[CALL_COUNT] = {EACH_CALL(CALL_ROW)};
 
+/* Asked of every symbol that is bound, and torch binds a hundred thousand. Written out, the names
+ * are constants, and the compiler makes one switch of their first letters. */
 enum call call_named(const char *name)
 {
-    /* Asked of every symbol that is bound, and torch binds a hundred thousand C++ ones. */
-    if (name[0] == '_' && name[1] == 'Z')
-        return CALL_COUNT;
-    enum call call = 0;
-    while (call < CALL_COUNT &&
-           (calls[call].name[0] != name[0] || !string_equals(calls[call].name, name)))
-        call++;
-    return call;
+#define CALL_TEST(number, id, text)                                               \
+    if (name[0] == #text[0] && name[1] == #text[1] && string_equals(name, #text)) \
+        return CALL_##id;
+    EACH_CALL(CALL_TEST)
+    return CALL_COUNT;
 }
 
 const char *call_name(enum call call)
