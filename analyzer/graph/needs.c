@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "formats/requirements/conda_spec.h"
 #include "formats/requirements/pep440.h"
 #include "formats/requirements/pep508.h"
@@ -261,4 +262,39 @@ const struct need *need_between(const struct trace *trace, const struct package 
             found = need;
     }
     return found;
+}
+
+need_list needs_optional_unmet(const struct trace *trace, const struct package *package)
+{
+    need_list own = needs_of(trace, package), optional = needs_optional(trace, package),
+              unmet = {0};
+    struct map settled = {0};
+    list_each (need, &own)
+        map_add(&settled, need->name);
+    list_each (need, &optional)
+        if (!need_is_unmet(need))
+            map_add(&settled, need->name);
+    list_each (need, &optional)
+        if (map_add(&settled, need->name))
+            list_push(&unmet, need);
+    return unmet;
+}
+
+/* 1 when the first range begins later, -1 when the second does, and else 0. */
+static int compare_floors(const char *left, const char *right)
+{
+    const char *first = text_after(left, ">="), *second = text_after(right, ">=");
+    return first && second ? version_compare(first, second) : 0;
+}
+
+bool package_looks_newer(const struct trace *trace, const struct package *package,
+                         const struct package *other)
+{
+    int votes = 2 * compare_floors(package->requires_python, other->requires_python);
+    need_list ours = needs_of(trace, package), theirs = needs_of(trace, other);
+    list_each (need, &ours)
+        list_each (same, &theirs)
+            if (text_equal(need->name, same->name))
+                votes += compare_floors(need->versions, same->versions);
+    return votes > 0;
 }

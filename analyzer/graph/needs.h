@@ -39,6 +39,14 @@ need_list needs_unmet(const struct trace *trace, const struct package *package);
 /* Those of all its extras, asked for or not. */
 need_list needs_optional(const struct trace *trace, const struct package *package);
 
+/* Those of them that are unmet, on packages of which it has no other need that is met. */
+need_list needs_optional_unmet(const struct trace *trace, const struct package *package);
+
+/* Nothing installed says when it was released, but a later release asks for later things: of
+ * Python, and of what both depend on. */
+bool package_looks_newer(const struct trace *trace, const struct package *package,
+                         const struct package *other);
+
 /* Its need of another, under either of that one's names; or NULL. An unmet one goes first. */
 const struct need *need_between(const struct trace *trace, const struct package *package,
                                 const struct package *other);

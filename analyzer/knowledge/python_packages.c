@@ -14,34 +14,40 @@ static const struct {
 };
 
 static const struct moved_name moved_names[] = {
-    {"distutils",                                     "setuptools",      ">=60"},
-    {"huggingface_hub.cached_download",               "huggingface-hub", "<0.26"},
-    {"huggingface_hub.HfFolder",                      "huggingface-hub", "<1"},
-    {"numpy._core numpy._core.*",                     "numpy",           ">=1.26.1"},
-    {"numpy.float numpy.int numpy.object numpy.bool", "numpy",           "<1.24"},
-    {"numpy.bool8 numpy.VisibleDeprecationWarning numpy.ComplexWarning",
-                                                      "numpy",           "<2"},
-    {"PIL.Image.ANTIALIAS PIL.Image.LINEAR",          "pillow",          "<10"},
-    {"pkg_resources",                                 "setuptools",      "<81"},
-    {"pkg_resources.packaging",                       "setuptools",      "<70"},
-    {"pytorch_lightning.utilities.distributed",       "pytorch-lightning", "<1.9"},
-    {"scipy.linalg.triu scipy.linalg.tril",           "scipy",           "<1.13"},
-    {"torch._six",                                    "torch",           "<2"},
-    {"torch.utils._pytree.register_pytree_node",      "torch",           ">=2.2"},
-    {"torch.library.register_fake torch.library.custom_op", "torch",     ">=2.4"},
-    {"torchaudio.backend torchaudio.AudioMetaData torchaudio.*_audio_backend*",
-                                                      "torchaudio",      "<2.9"},
-    {"torchdata.datapipes",                           "torchdata",       "<0.10"},
-    {"torchvision.transforms.functional_tensor",      "torchvision",     "<0.17"},
-    {"triton.ops",                                    "triton",          "<3.2"},
+    {"distutils",                                "setuptools",      ">=60",     NULL},
+    {"huggingface_hub.cached_download",          "huggingface-hub", "<0.26",    NULL},
+    {"huggingface_hub.HfFolder",                 "huggingface-hub", "<1",       NULL},
+    {"numpy._core numpy._core.*",                "numpy",           ">=1.26.1", NULL},
+    {"numpy.float numpy.int numpy.object",       "numpy",           "<1.24",    NULL},
+    {"numpy.bool8 numpy.*Warning",               "numpy",           "<2",
+     "*was removed in the NumPy 2.0 release*"},
+    {"PIL.Image.ANTIALIAS PIL.Image.LINEAR",     "pillow",          "<10",      NULL},
+    {"pkg_resources",                            "setuptools",      "<81",      NULL},
+    {"pkg_resources.packaging",                  "setuptools",      "<70",      NULL},
+    {"",                                         "protobuf",        "<3.21",
+     "Descriptors cannot*be created directly*"},
+    {"scipy.linalg.tri[ul]",                     "scipy",           "<1.13",    NULL},
+    {"torch._six",                               "torch",           "<2",       NULL},
+    {"torch.utils._pytree.register_pytree_node", "torch",           ">=2.2",    NULL},
+    {"torch.library.register_fake",              "torch",           ">=2.4",    NULL},
+    {"torch.library.custom_op",                  "torch",           ">=2.4",    NULL},
+    {"torchaudio.AudioMetaData",                 "torchaudio",      "<2.9",     NULL},
+    {"torchaudio.*_audio_backend*",              "torchaudio",      "<2.9",     NULL},
+    {"torchdata.datapipes",                      "torchdata",       "<0.10",    NULL},
+    {"torchvision.transforms.functional_tensor", "torchvision",     "<0.17",    NULL},
+    {"triton.ops",                               "triton",          "<3.2",     NULL},
 };
 
 static const struct lesser_build lesser_builds[] = {
-    {"faiss*",       NULL,               "faiss-gpu",        "Its makers publish faiss-gpu for conda."},
-    {"lightgbm",     NULL,               "lightgbm=*=cuda*", "Take conda-forge's CUDA build, or compile it: pip install --force-reinstall --no-binary lightgbm --config-settings=cmake.define.USE_CUDA=ON lightgbm"},
-    {"mmcv-lite",    NULL,               NULL,               "Replace mmcv-lite with mmcv, built for this torch: `mim install mmcv` finds or compiles one."},
-    {"paddlepaddle", "paddlepaddle-gpu", NULL,               NULL},
-    {"xgboost*",     "xgboost",          "py-xgboost-gpu",   NULL},
+    {"faiss*",       NULL,               "faiss-gpu",
+     "Use faiss-gpu, which its makers publish for conda."},
+    {"lightgbm",     NULL,               "lightgbm=*=cuda*",
+     "Take conda-forge's CUDA build, or compile it: pip install --force-reinstall --no-binary "
+     "lightgbm --config-settings=cmake.define.USE_CUDA=ON lightgbm"},
+    {"mmcv-lite",    NULL,               NULL,
+     "Replace mmcv-lite with mmcv, built for this torch: `mim install mmcv` finds or makes one."},
+    {"paddlepaddle", "paddlepaddle-gpu", NULL,             NULL},
+    {"xgboost*",     "xgboost",          "py-xgboost-gpu", NULL},
 };
 // clang-format on
 
@@ -55,10 +61,10 @@ bool module_may_come_from(const char *module, const char *package)
     return text_contains(package, name) || text_contains(name, package);
 }
 
-const struct moved_name *moved_name_of(const char *name)
+const struct moved_name *moved_name_of(const char *name, const char *message)
 {
     array_each (row, moved_names)
-        if (text_matches_any(name, row->names))
+        if (text_matches_any(name, row->names) || (row->sign && text_matches(message, row->sign)))
             return row;
     return NULL;
 }

@@ -12,8 +12,9 @@ struct moved_name {
     const char *names; /* patterns of whole names, as an import misses them */
     const char *package;
     const char *range; /* of the releases that have them */
+    const char *sign;  /* a pattern of the package's own message, where it has one */
 };
-const struct moved_name *moved_name_of(const char *name);
+const struct moved_name *moved_name_of(const char *name, const char *message);
 
 /* A package that is a lesser build, and how to get the full one. */
 struct lesser_build {

@@ -1,12 +1,13 @@
 """Packages that do not fit each other, their Python, or their own records."""
 
 import shutil
+import subprocess
 import sys
 
 import pytest
 
-from support.environments import Environment, record_conda, record_wheel, write
-from support.harness import compile_library, cudatrace_json
+from support.environments import ISOLATED, Environment, record_conda, record_wheel, write
+from support.harness import compile_library, cudatrace_json, environment
 from support.standins import NEW_SYMBOL, install_extension, install_torch
 
 OTHER_PYTHON = f"cpython-3{sys.version_info.minor - 1}-x86_64-linux-gnu"
@@ -374,3 +375,45 @@ def test_doctor_sees_what_no_run_touched(env):
     assert {("package-wrong-platform", "warning"), ("requirement-unmet", "note")} <= {
         (finding["id"], finding["severity"]) for finding in findings
     }
+
+
+def test_pid_names_an_extension_whose_failure_was_caught(env):
+    install_torch(env)
+    install_extension(env, version="0.21.0", symbols=[NEW_SYMBOL], requires=["torch==2.6.0"])
+    install_extension(env, "torchaudio", "2.5.1", ["torch==2.5.1"])
+    command = [env.python, "-c", "import sys, torchvision; print(flush=True); sys.stdin.read()"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, env=environment(ISOLATED), **pipes) as kernel:
+        kernel.stdout.readline()
+        findings = cudatrace_json("pid", kernel.pid)["findings"]
+    assert [f["title"] for f in findings if f["severity"] != "note"] == [
+        "torchvision 0.21.0 needs torch 2.6.0, and you have 2.5.1."
+    ]
+
+
+@pytest.mark.parametrize(("floor", "moved"), [("3.8", "kernels>3.4"), ("3.10", "quantize>0.45")])
+def test_the_older_of_two_is_upgraded(env, diagnose, floor, moved):
+    install(env, "kernels", "3.4", "")
+    install(env, "quantize", "0.45", "import kernels.ops")
+    for info, lowest in [("kernels-3.4", floor), ("quantize-0.45", "3.9")]:
+        with open(env.site / f"{info}.dist-info/METADATA", "a") as metadata:
+            metadata.write(f"Requires-Python: >={lowest}\n")
+    assert moved in diagnose(env.python, "import quantize").fix_words[0]
+
+
+@pytest.mark.parametrize(("plugin", "faults"), [("0.4.35", ["requirement-unmet"]), ("0.4.38", [])])
+def test_a_cuda_plugin_of_another_release(env, diagnose, plugin, faults):
+    requires = ["arrays-cuda12==0.4.38; extra == 'cuda'", "plots>=9; extra == 'plots'"]
+    install(env, "arrays", "0.4.38", "", requires)
+    install(env, "arrays-cuda12", plugin, "", module="arrays_cuda")
+    install(env, "plots", "1.0", "")
+    assert [id for id, _ in diagnose(env.python, "import arrays").faults] == faults
+
+
+def test_a_compiled_dependent_fails_on_a_mixture_of_two_releases(env, diagnose):
+    for version in ("2.2", "1.26"):
+        install(env, "arrays", version, {"__init__.py": "", "_core.abi3.so": version})
+    sources = {"__init__.py": "import arrays", "_c.abi3.so": "", "special.py": "raise ValueError"}
+    install(env, "science", "1.15", sources, ["arrays"])
+    assert diagnose(env.python, "import science").faults == []
+    assert diagnose(env.python, "import science.special").faults == error("package-conflict")

@@ -92,7 +92,9 @@ static void follow_error(struct suspects *suspects, const struct raised *error)
         return;
     suspect_sharers(suspects, trace_environment(trace, error->python->environment), missed);
     check_spelling(trace, error);
-    if (map_add(&suspects->missed, missed))
+    if (strchr(error->miss.module, '.') && error->miss.name)
+        map_add(&suspects->missed, error->miss.module);
+    if (map_add(&suspects->missed, missed) || !error->miss.name)
         look_for_misnamed(trace, error->python, missed);
 }
 

@@ -35,6 +35,18 @@ static void keep_one(const struct trace *trace, struct finding *finding, const s
     fix_advise(&finding->fix, "Keep only %s.", package_label(kept));
 }
 
+static void concern_dependents(const struct trace *trace, struct finding *finding,
+                               const struct package *top, const struct package *under)
+{
+    finding_concerns_dependents(trace, finding, top, under);
+    /* Binaries of the other release are still there, and may load beside this one's. */
+    const struct run_error *root = ending_of(trace)->root;
+    const char *file = root && top->has_binaries && under->has_binaries ? error_import(root) : NULL;
+    const struct package *importer = graph_path_owner(trace, file);
+    if (importer && importer->has_binaries && need_between(trace, importer, top))
+        finding_concerns(finding, SUBJECT_FILE, file);
+}
+
 /* `top` has the files that are there now. */
 static void report(const struct trace *trace, finding_list *findings, const struct package *top,
                    const struct package *under, const char *folder)
@@ -55,13 +67,18 @@ static void report(const struct trace *trace, finding_list *findings, const stru
     finding_because(finding, "Both install into %s, which now holds a mixture of the two.",
                     path_name(folder));
     finding_evidence(finding, "The records are %s and %s", under->record, top->record);
-    finding_explains(finding, error_missing(trace, &under->lists_missed));
+    string_list only_unders = {0};
+    list_each (module, &under->lists_missed)
+        strings_push_unique(&only_unders,
+                            strings_contain(&top->lists_missed, module) ? NULL : module);
+    finding_explains(finding, error_missing(trace, &only_unders));
     if (is_twin)
-        finding_concerns_dependents(trace, finding, top, under);
+        concern_dependents(trace, finding, top, under);
     /* One release mostly replaces another, while siblings differ in what they can do. */
     if (!is_twin || failed_to_load(trace, top, folder))
         finding_concerns(finding, SUBJECT_FOLDER, folder);
-    list_each (error, &ending_of(trace)->errors)
+    run_error_list errors = errors_of_program(trace);
+    list_each (error, &errors)
         if (is_twin && error_holds(error, top->name) && error_holds(error, "version") &&
             (error_holds(error, under->version) || (under->problem && error_holds(error, "None"))))
             finding_explains(finding, error);

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "graph/imports.h"
+#include "knowledge/components.h"
 #include "rules/packages/python_words.h"
 #include "rules/packages/trouble.h"
 
@@ -17,12 +18,36 @@ static const struct load *stand_in_for(const struct trace *trace, const struct p
     return NULL;
 }
 
+/* The restored library would still get its other parts from there, unless more is wanted of it. */
+static void drop_folder_of(const struct trace *trace, struct fix *fix, const struct load *stand_in)
+{
+    const char *family = component_family(library_component(stand_in->name));
+    const char *folder = path_parent(stand_in->opened),
+               *value = trace_variable(trace, 0, "LD_LIBRARY_PATH");
+    size_t parts = 0, others = 0;
+    list_each (load, &trace->loads)
+        if (!load->failed && text_equal(path_parent(load->opened), folder) &&
+            !text_equal(load->path, stand_in->path))
+            *(text_equal(component_family(library_component(load->name)), family) ? &parts
+                                                                                  : &others) += 1;
+    string_list entries = text_words(value, ":"), guilty = {0};
+    list_each (entry, &entries)
+        if (folder && text_equal(path_normalize(entry), path_normalize(folder)))
+            list_push(&guilty, entry);
+    if (parts && guilty.count && !others)
+        fix_path_drop(fix, "LD_LIBRARY_PATH", value, &guilty);
+    if (parts && guilty.count)
+        fix_advise(fix, "Keep %s off LD_LIBRARY_PATH, or its other parts still come from there.",
+                   folder);
+}
+
 /* Without its __init__.py a folder still imports, as an empty module. */
 static const struct run_error *error_of_loss(const struct trace *trace,
                                              const struct package *package, const char *lost)
 {
     const char *module = module_of_file(path_relative(lost, package->site));
-    list_each (error, &ending_of(trace)->errors) {
+    run_error_list errors = errors_of_program(trace);
+    list_each (error, &errors) {
         struct miss miss = miss_parse(error->message);
         if (module && (text_equal(miss.module, module) || text_equal(miss_whole(miss), module)))
             return error;
@@ -58,6 +83,8 @@ static void check_package(const struct trace *trace, finding_list *findings,
     finding_concerns(finding, SUBJECT_FILE, stand_in ? stand_in->path : NULL);
     finding_concerns(finding, SUBJECT_FILE, lost);
     fix_restore(&finding->fix, package);
+    if (stand_in)
+        drop_folder_of(trace, &finding->fix, stand_in);
 }
 
 void rule_package_incomplete(const struct trace *trace, finding_list *findings)

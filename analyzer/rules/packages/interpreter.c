@@ -2,6 +2,7 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "knowledge/build_tools.h"
 #include "rules/packages/python_words.h"
 #include "rules/packages/trouble.h"
 #include "trace/torch.h"
@@ -55,7 +56,8 @@ static struct finding *add_wrong(const struct trace *trace, finding_list *findin
 static void check_python(const struct trace *trace, finding_list *findings,
                          const struct python *python, const struct environment *active)
 {
-    list_each (error, &ending_of(trace)->errors) {
+    run_error_list errors = errors_of_program(trace);
+    list_each (error, &errors) {
         struct miss miss = miss_parse(error->message);
         if (error->process != python->process || miss.name || text_contains(miss.module, ".") ||
             (!framework_in(trace, active, miss.module) && !graph_module_owner(active, miss.module)))
@@ -93,6 +95,7 @@ void rule_wrong_interpreter(const struct trace *trace, finding_list *findings)
     if (!active || (active->used && !ending_of(trace)->failed && trace->run.kind != RUN_SNAPSHOT))
         return;
     list_each (python, &trace->pythons)
-        if (python->environment && !text_equal(python->environment, active->prefix))
+        if (python->environment && !text_equal(python->environment, active->prefix) &&
+            !path_is_of_isolated_build(python->environment))
             check_python(trace, findings, python, active);
 }

@@ -1,6 +1,7 @@
 /* A package asks for a module or a name that is not there, and no metadata foretold it. */
 #include "base/path.h"
 #include "base/text.h"
+#include "fix/ranges.h"
 #include "formats/requirements/pep440.h"
 #include "graph/imports.h"
 #include "knowledge/python_packages.h"
@@ -41,36 +42,48 @@ static bool is_whole(const struct trace *trace, const struct package *owner, con
 
 static void report_moved(const struct trace *trace, finding_list *findings,
                          const struct run_error *error, const struct package *caller,
-                         const struct package *owner)
+                         const struct package *owner, const struct moved_name *moved)
 {
-    const char *missed = miss_whole(miss_parse(error->message));
-    const struct moved_name *moved = moved_name_of(missed);
+    const char *missed = text_or(miss_whole(miss_parse(error->message)), "an interface");
     const char *who = caller ? package_label(caller) : "The program";
     struct finding *finding =
         owner ? finding_add(findings, FINDING_PACKAGE_INCOMPATIBLE, HARM_NONE,
                             "%s does not work with %s.", who, package_label(owner))
               : finding_add(findings, FINDING_PACKAGE_INCOMPATIBLE, HARM_NONE,
                             "%s needs %s, which is not installed.", who, moved->package);
-    if (moved)
-        finding_because(finding, "It uses %s, which comes with %s%s.", missed, moved->package,
-                        moved->range);
-    else
-        finding_because(finding,
-                        "It uses %s, which this %s lacks, and its requirements do not say which "
-                        "release has it.",
-                        missed, owner->name);
     finding_explains(finding, error);
     finding_concerns_release(finding, owner);
-    if (caller && owner && !caller->editable) {
-        fix_fit(trace, &finding->fix, caller, owner, moved ? moved->range : NULL);
-    } else if (moved) {
-        const char *wanted = text_format("%s%s", moved->package, moved->range);
+    if (!moved) {
+        bool is_newer = package_looks_newer(trace, caller, owner);
+        finding_because(finding,
+                        "It uses %s, which this %s lacks. No requirement says which release has "
+                        "it, but %s seems to be the older of the two.",
+                        missed, owner->name, is_newer ? owner->name : caller->name);
+        fix_fit(trace, &finding->fix, caller, owner,
+                is_newer ? range_beyond(owner->version, true) : NULL);
+        return;
+    }
+    const char *wanted = text_format("%s%s", moved->package, moved->range);
+    finding_because(finding, "It uses %s, which only %s has.", missed, wanted);
+    if (caller && owner && !caller->editable)
+        fix_fit(trace, &finding->fix, caller, owner, moved->range);
+    else
         fix_require(&finding->fix, owner ? owner : caller,
                     (struct fix_request){wanted, wanted, NULL});
-    }
-    if (!moved)
-        fix_advise(&finding->fix, "If %s is the newer of the two, upgrade %s instead.",
-                   caller->name, owner->name);
+}
+
+static void check_known(const struct trace *trace, finding_list *findings,
+                        const struct run_error *error, const struct moved_name *moved)
+{
+    const struct package *owner =
+        graph_package(graph_environment(trace, error->process), moved->package);
+    const struct package *caller = NULL;
+    string_list files = error_files(error);
+    list_each (file, &files)
+        caller = owner && graph_path_owner(trace, file) == owner ? caller
+                                                                 : graph_path_owner(trace, file);
+    if (!owner || pep440_allows(moved->range, owner->version) == FIT_NO)
+        report_moved(trace, findings, error, caller, owner, moved);
 }
 
 static void check_error(const struct trace *trace, finding_list *findings,
@@ -81,27 +94,25 @@ static void check_error(const struct trace *trace, finding_list *findings,
     const struct environment *environment = graph_environment(trace, error->process);
     const struct package *caller = graph_path_owner(trace, error_source(trace, error));
     const struct package *owner = graph_module_owner(environment, missed);
-    const struct moved_name *moved = moved_name_of(missed);
-    if (!missed || !graph_is_whole(environment) || (owner && !is_whole(trace, owner, missed)))
+    const struct moved_name *moved = moved_name_of(missed, error->message);
+    if (!graph_is_whole(environment) || (owner && !is_whole(trace, owner, missed)))
         return;
-    if (moved && !owner)
-        owner = graph_package(environment, moved->package);
-    bool is_own =
-        caller && (owner == caller || (!owner && text_matches_any(missed, "*_C *_cuda*")));
-    if (is_own) {
+    if (moved) {
+        check_known(trace, findings, error, moved);
+    } else if (caller && (owner == caller || (!owner && text_matches_any(missed, "*_C *_cuda*")))) {
         if (!caller->has_binaries && !text_ends_with(error->type, "AttributeError") &&
             text_matches_any(miss_last(miss), COMPILED_NAMES) && !text_contains(missed, "version"))
             report_unbuilt(findings, caller, error, missed);
-    } else if (moved ? !owner || pep440_allows(moved->range, owner->version) == FIT_NO
-                     : owner && caller && !caller->editable &&
-                           strings_contain(&caller->spells_missed, missed) &&
-                           !text_contains(error->message, "partially initialized")) {
-        report_moved(trace, findings, error, caller, owner);
+    } else if (owner && owner->version && caller && !caller->editable &&
+               strings_contain(&caller->spells_missed, missed) &&
+               !text_contains(error->message, "partially initialized")) {
+        report_moved(trace, findings, error, caller, owner, NULL);
     }
 }
 
 void rule_name_missed(const struct trace *trace, finding_list *findings)
 {
-    list_each (error, &ending_of(trace)->errors)
+    run_error_list errors = errors_of_program(trace);
+    list_each (error, &errors)
         check_error(trace, findings, error);
 }

@@ -36,6 +36,11 @@ const char *need_wording(const struct need *need)
 {
     if (text_matches(need->versions, ">=*") && !text_contains(need->versions, ","))
         return text_format("%s or later", need->versions + 2);
+    string_list clauses = text_words(need->versions, ",");
+    if (clauses.count == 2 && *clauses.items[0] == '<' && *clauses.items[1] == '>')
+        return text_equal(clauses.items[0] + 1, clauses.items[1] + 1)
+                   ? clauses.items[0] + 2
+                   : text_format("%s,%s", clauses.items[1], clauses.items[0]);
     return text_or(need_pin(need), need->versions);
 }
 

@@ -4,8 +4,9 @@
 #include "formats/requirements/pep440.h"
 #include "graph/imports.h"
 #include "knowledge/python_packages.h"
+#include "rules/packages/extension.h"
 #include "rules/packages/python_words.h"
-#include "rules/packages/trouble.h"
+#include "trace/torch.h"
 #include "words/phrases.h"
 
 enum {
@@ -30,7 +31,8 @@ static bool is_about(const struct run_error *error, const struct need *need)
 
 static const struct run_error *error_of_need(const struct trace *trace, const struct need *need)
 {
-    list_each (error, &ending_of(trace)->errors) {
+    run_error_list errors = errors_of_program(trace);
+    list_each (error, &errors) {
         string_list files =
             need_is_unmet(need) && is_about(error, need) ? error_files(error) : (string_list){0};
         list_each (file, &files)
@@ -70,14 +72,27 @@ static void fix_need(const struct trace *trace, struct finding *finding, const s
     finding_concerns_release(finding, need->installed);
 }
 
+/* A package passes over a CUDA plugin of another release, and runs on the CPU. */
+static void check_plugin(const struct trace *trace, finding_list *findings, const struct need *need)
+{
+    if (!need->installed ||
+        !text_matches(need->name, text_format("%s-cuda*", package_python_name(need->declarer))))
+        return;
+    struct finding *finding = add_unmet(trace, findings, need, HARM_REAL);
+    finding_concerns(finding, SUBJECT_PACKAGE, need->declarer->record);
+    fix_require_declared(trace, &finding->fix, need);
+}
+
 static void check_package(const struct trace *trace, finding_list *findings,
                           const struct package *package, const struct map *in_use)
 {
-    bool has_errors = ending_of(trace)->errors.count > 0;
+
     need_list unmet = needs_unmet(trace, package), candidates = unmet;
-    need_list optional = needs_optional(trace, has_errors ? package : NULL);
-    list_each (need, &optional)
+    need_list optional = needs_optional_unmet(trace, package);
+    list_each (need, &optional) {
         list_push(&candidates, need);
+        check_plugin(trace, findings, need);
+    }
     list_each (need, &candidates) {
         const struct run_error *error = error_of_need(trace, need);
         if (!error)
@@ -101,6 +116,24 @@ static void check_package(const struct trace *trace, finding_list *findings,
         fix_need(trace, finding, suspect);
 }
 
+/* A process that was not traced keeps no mark of an extension that failed to load. */
+static void check_unseen_extension(const struct trace *trace, finding_list *findings,
+                                   const struct package *package)
+{
+    const struct framework *torch = NULL;
+    list_each (python, &trace->pythons)
+        torch = torch ? torch : trace_imported(trace, python->process, "torch");
+    const struct need *need =
+        torch && package->has_binaries ? torch_need_against(trace, package, torch->version) : NULL;
+    if (!need || !need->installed || !text_equal(need->installed->record, torch->package))
+        return;
+    struct finding *finding = finding_add(findings, FINDING_EXTENSION_TORCH_MISMATCH, HARM_LATENT,
+                                          "%s", need_sentence(need));
+    finding_because(finding,
+                    "Its compiled part is not loaded in this process, and may have failed to.");
+    fix_fit(trace, &finding->fix, package, need->installed, NULL);
+}
+
 void rule_requirement_unmet(const struct trace *trace, finding_list *findings)
 {
     struct map in_use = packages_in_use(trace);
@@ -109,4 +142,6 @@ void rule_requirement_unmet(const struct trace *trace, finding_list *findings)
             (trace->run.kind == RUN_DOCTOR ? package->seen_from->used
                                            : map_has(&in_use, package->record)))
             check_package(trace, findings, package, &in_use);
+        else if (trace->run.kind == RUN_SNAPSHOT)
+            check_unseen_extension(trace, findings, package);
 }

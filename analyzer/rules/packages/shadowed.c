@@ -91,7 +91,8 @@ static void check_import(const struct trace *trace, finding_list *findings,
     if (!stray->framework && stray->package)
         finding_concerns(finding, SUBJECT_PACKAGE, stray->package->record);
     /* A script of the user's that has a package's name has none of its contents. */
-    list_each (error, &ending_of(trace)->errors) {
+    run_error_list errors = errors_of_program(trace);
+    list_each (error, &errors) {
         const char *missed = miss_whole(miss_parse(error->message));
         if (text_starts_with(missed, text_format("%s.", stray->name)) &&
             ((!stray->package && text_ends_with(stray->location, ".py")) ||

@@ -2,7 +2,21 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "knowledge/build_tools.h"
 #include "knowledge/python_packages.h"
+#include "trace/torch.h"
+
+run_error_list errors_of_program(const struct trace *trace)
+{
+    run_error_list errors = {0};
+    list_each (error, &ending_of(trace)->errors) {
+        const struct python *python = trace_python_of(trace, error->process);
+        if (ending_of(trace)->is_troubled &&
+            !(python && path_is_of_isolated_build(text_join(&python->search_path, ":"))))
+            list_push(&errors, error);
+    }
+    return errors;
+}
 
 const char *error_source(const struct trace *trace, const struct run_error *error)
 {
@@ -11,7 +25,8 @@ const char *error_source(const struct trace *trace, const struct run_error *erro
 
 bool failed_to_load(const struct trace *trace, const struct package *package, const char *location)
 {
-    list_each (error, &ending_of(trace)->errors) {
+    run_error_list errors = errors_of_program(trace);
+    list_each (error, &errors) {
         bool is_of_loading = text_matches_any(error->type, "ImportError ModuleNotFoundError") ||
                              text_matches_any(error->message, "*.so *.so[!a-z]*");
         const char *const files[] = {graph_real_path(trace, error_import(error)),
@@ -26,9 +41,11 @@ bool failed_to_load(const struct trace *trace, const struct package *package, co
 
 const struct run_error *error_missing(const struct trace *trace, const string_list *names)
 {
-    list_each (error, &ending_of(trace)->errors) {
-        const char *missed = miss_whole(miss_parse(error->message));
-        if (missed && strings_contain(names, missed))
+    run_error_list errors = errors_of_program(trace);
+    list_each (error, &errors) {
+        struct miss miss = miss_parse(error->message);
+        if (miss.module &&
+            (strings_contain(names, miss_whole(miss)) || strings_contain(names, miss.module)))
             return error;
     }
     return NULL;

@@ -6,6 +6,9 @@
 #include "graph/needs.h"
 #include "rules/rule.h"
 
+/* The errors of a run that they troubled, less those of an installer's throwaway Python. */
+run_error_list errors_of_program(const struct trace *trace);
+
 /* The file that raised it, or that asked a module for what it lacks. */
 const char *error_source(const struct trace *trace, const struct run_error *error);
 
