@@ -14,6 +14,10 @@
 #include "trace/torch.h"
 #include "words/phrases.h"
 
+enum {
+    MOST_IN_TITLE = 3
+};
+
 /* An extension for another release of torch. */
 struct misfit {
     const struct pairing *pairing;
@@ -175,17 +179,23 @@ static const char *series_of(const struct misfit *misfit)
                : build_likely_torch(pairing->trace, pairing->package, pairing->torch->version);
 }
 
+static string_list labels_of(const misfit_list *group)
+{
+    string_list labels = {0};
+    list_each (misfit, group)
+        strings_push_unique(&labels, misfit->pairing->label);
+    return labels;
+}
+
 static const char *title_of(const misfit_list *group, bool is_abi)
 {
     const struct misfit *first = group->items[0];
     const char *have = text_or(version_truncate(first->pairing->torch->version, 3), "another");
     const char *wanted = first->need ? need_wording(first->need) : NULL;
-    string_list labels = {0};
-    list_each (misfit, group) {
-        strings_push_unique(&labels, misfit->pairing->label);
+    string_list labels = labels_of(group);
+    list_each (misfit, group)
         wanted = misfit->need && text_equal(need_wording(misfit->need), wanted) ? wanted : NULL;
-    }
-    const char *who = phrase_list(&labels, 4), *was = labels.count > 1 ? "were" : "was";
+    const char *who = phrase_list(&labels, MOST_IN_TITLE), *was = labels.count > 1 ? "were" : "was";
     if (wanted)
         return text_format("%s need%s torch %s, and you have %s.", who, labels.count > 1 ? "" : "s",
                            wanted, have);
@@ -234,6 +244,9 @@ static void report_group(finding_list *findings, const misfit_list *group)
         if (misfit->need)
             finding_concerns_release(finding, misfit->pairing->torch_package);
     }
+    string_list labels = labels_of(group);
+    if (labels.count > MOST_IN_TITLE)
+        finding_because(finding, "They are %s.", phrase_list(&labels, labels.count));
     if (!first->load)
         finding_because(finding, "It loads, but torch's C++ interface changes between releases, so "
                                  "its operators can fail or crash.");
