@@ -1,4 +1,4 @@
-# rattler-build build --recipe packaging/conda --channel conda-forge
+# rattler-build build --experimental --recipe packaging/conda --channel conda-forge
 context:
   version: ${{ load_from_file("../../VERSION") | trim }}
 
