@@ -7,3 +7,8 @@ bench: all $(VENV)/bin/pytest
 		$(VENV)/bin/python tests/bench/path_calls_bench.py
 	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
 		$(VENV)/bin/python tests/bench/scale_bench.py
+
+.PHONY: bench-errors
+bench-errors: all $(VENV)/bin/pytest
+	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
+		$(VENV)/bin/python tests/bench/logged_errors_bench.py

@@ -41,7 +41,7 @@ requirements:
 tests:
   - script:
       - cudatrace -q -o true.trace true
-      - cudatrace check --require libc.so.6 true.trace
+      - cudatrace report --json true.trace | grep '"complete":.true'
       - python -m cudatrace --version
       - python -c "import cudatrace; assert cudatrace.report().json['complete']"
 

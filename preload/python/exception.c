@@ -197,17 +197,16 @@ static void pack_frame(struct string_pack *pack, PyObject *entry, char module_fi
     static char text[PATH_MAX];
 
     PyObject *frame = python_attribute(entry, python.PyTraceBack_Type, "tb_frame");
-    struct frame_names names;
-    frame_read_names(frame, &names);
-    if (!frame_is_plumbing(&names)) {
+    if (!frame_is_plumbing(frame)) {
         struct string_builder builder = string_builder_over(module_file, PATH_MAX);
         bool has_module = frame_append_file(&builder, frame);
         builder = string_builder_over(text, sizeof text);
         frame_append_source(&builder, frame);
         const char *file = has_module ? module_file : text;
-        if (pack_has_room(pack, string_length(file) + sizeof names)) {
+        if (pack_has_room(pack, string_length(file) + 2 * (size_t)FRAME_NAME_MAX)) {
             pack_add(pack, file);
-            pack_add(pack, names.function);
+            frame_read_function(frame, text);
+            pack_add(pack, text);
             builder = string_builder_over(text, sizeof text);
             string_append_number(&builder, (uint64_t)line_of(entry));
             pack_add(pack, text);

@@ -44,24 +44,32 @@ static void append_from_code(struct string_builder *builder, PyObject *frame, co
     python.Py_DecRef(code);
 }
 
-void frame_read_names(PyObject *frame, struct frame_names *names)
+void frame_read_function(PyObject *frame, char name[FRAME_NAME_MAX])
 {
-    struct string_builder builder = string_builder_over(names->module, sizeof names->module);
-    append_global(&builder, frame, "__name__");
-    builder = string_builder_over(names->function, sizeof names->function);
+    struct string_builder builder = string_builder_over(name, FRAME_NAME_MAX);
     append_from_code(&builder, frame, "co_name");
 }
 
-static bool is_in_package(const char *module, const char *package)
+static void read_module(PyObject *frame, char name[FRAME_NAME_MAX])
 {
-    const char *rest = string_after(module, package);
-    return rest && (*rest == '\0' || *rest == '.');
+    struct string_builder builder = string_builder_over(name, FRAME_NAME_MAX);
+    append_global(&builder, frame, "__name__");
 }
 
-bool frame_is_plumbing(const struct frame_names *names)
+bool frame_is_in(PyObject *frame, const char *module)
 {
-    return is_in_package(names->module, "ctypes") || is_in_package(names->module, "importlib") ||
-           string_after(names->module, "_frozen_importlib");
+    char name[FRAME_NAME_MAX];
+    read_module(frame, name);
+    return string_equals(name, module);
+}
+
+bool frame_is_plumbing(PyObject *frame)
+{
+    char name[FRAME_NAME_MAX];
+    read_module(frame, name);
+    name[string_span_until(name, '.')] = '\0';
+    return string_equals(name, "ctypes") || string_equals(name, "importlib") ||
+           string_after(name, "_frozen_importlib");
 }
 
 bool frame_append_file(struct string_builder *builder, PyObject *frame)

@@ -7,19 +7,15 @@ enum {
     FRAME_NAME_MAX = 128
 };
 
-struct frame_names {
-    char module[FRAME_NAME_MAX];
-    char function[FRAME_NAME_MAX];
-};
-
 /* Each of these three gives a new reference, or NULL. The last two release their argument. */
 PyObject *frame_current(void);
 PyObject *frame_step_out(PyObject *frame);
 PyObject *traceback_step_in(PyObject *entry);
 
-void frame_read_names(PyObject *frame, struct frame_names *names);
+void frame_read_function(PyObject *frame, char name[FRAME_NAME_MAX]);
+bool frame_is_in(PyObject *frame, const char *module);
 /* importlib and ctypes act for their caller. */
-bool frame_is_plumbing(const struct frame_names *names);
+bool frame_is_plumbing(PyObject *frame);
 /* The file of the frame's module. False when it has none, as in a notebook's cell. */
 bool frame_append_file(struct string_builder *builder, PyObject *frame);
 /* The name that its code was compiled under. */

@@ -26,14 +26,12 @@ static _Atomic uint32_t caller_thread;
 static void remember_caller(void)
 {
     struct string_builder file = string_builder_over(caller_file, sizeof caller_file);
-    struct string_builder function = string_builder_over(caller_function, sizeof caller_function);
+    caller_function[0] = '\0';
     PyObject *frame = frame_current();
     for (int depth = 0; frame && depth < CALLER_DEPTH_MAX; depth++) {
-        struct frame_names names;
-        frame_read_names(frame, &names);
-        if (!frame_is_plumbing(&names)) {
+        if (!frame_is_plumbing(frame)) {
             frame_append_file(&file, frame);
-            string_append(&function, names.function);
+            frame_read_function(frame, caller_function);
             break;
         }
         frame = frame_step_out(frame);

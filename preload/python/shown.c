@@ -109,12 +109,12 @@ static bool is_loud(const struct presenter *presenter, PyObject *frame)
 static const struct presenter *find_presenter(PyObject **frame, int reach)
 {
     for (int distance = 0; *frame && distance <= reach; distance++) {
-        struct frame_names names;
-        frame_read_names(*frame, &names);
+        char function[FRAME_NAME_MAX];
+        frame_read_function(*frame, function);
         for (const struct presenter *row = presenters; row < presenters + COUNT_OF(presenters);
              row++)
-            if (distance <= row->reach && string_equals(names.function, row->function) &&
-                string_equals(names.module, row->module))
+            if (distance <= row->reach && string_equals(function, row->function) &&
+                frame_is_in(*frame, row->module))
                 return row;
         *frame = frame_step_out(*frame);
     }
@@ -174,38 +174,39 @@ static bool prints_to_memory(PyObject *frame)
     return string_ends_with(name, "StringIO");
 }
 
-/* What the traceback module is doing. */
-struct formatting {
-    PyObject *exception;
-    bool prints;
-    PyObject *caller;
-};
-
-static struct formatting leave_traceback_module(void)
+/* Steps out of the traceback module. `*entry` becomes the call in it that was given the exception,
+ * or NULL. Both are new references. */
+static PyObject *leave_traceback_module(PyObject **entry, bool *prints)
 {
-    struct formatting found = {.caller = frame_current()};
-    for (; found.caller; found.caller = frame_step_out(found.caller)) {
-        struct frame_names names;
-        frame_read_names(found.caller, &names);
-        if (!string_equals(names.module, "traceback"))
-            break;
-        bool prints = string_equals(names.function, "print_exception");
-        if (!found.exception && (prints || string_equals(names.function, "format_exception")))
-            found.exception = frame_variable(found.caller, "value");
-        found.prints = found.prints || (prints && !prints_to_memory(found.caller));
+    PyObject *frame = frame_current();
+    for (; frame_is_in(frame, "traceback"); frame = frame_step_out(frame)) {
+        char function[FRAME_NAME_MAX];
+        frame_read_function(frame, function);
+        bool is_print = string_equals(function, "print_exception");
+        if (*entry || !(is_print || string_equals(function, "format_exception")))
+            continue;
+        python.Py_IncRef(*entry = frame);
+        *prints = is_print;
     }
-    return found;
+    return frame;
 }
 
 void shown_at_traceback_read(PyObject *event)
 {
     (void)event;
-    struct formatting found = leave_traceback_module();
-    enum exception_fate fate = found.prints ? EXCEPTION_PRINTED : EXCEPTION_FORMATTED;
-    if (!record_presented(found.caller, FAR) && is_news(found.exception, fate))
-        exception_record(found.exception, is_at_print(found.caller) ? EXCEPTION_PRINTED : fate);
-    python.Py_DecRef(found.exception);
-    python.Py_DecRef(found.caller);
+    PyObject *entry = NULL;
+    bool prints = false;
+    PyObject *caller = leave_traceback_module(&entry, &prints);
+    if (!record_presented(caller, FAR) && entry) {
+        PyObject *exception = frame_variable(entry, "value");
+        enum exception_fate fate =
+            prints && !prints_to_memory(entry) ? EXCEPTION_PRINTED : EXCEPTION_FORMATTED;
+        if (is_news(exception, fate))
+            exception_record(exception, is_at_print(caller) ? EXCEPTION_PRINTED : fate);
+        python.Py_DecRef(exception);
+    }
+    python.Py_DecRef(entry);
+    python.Py_DecRef(caller);
 }
 
 void shown_at_open(PyObject *event)
