@@ -11,11 +11,6 @@ source:
 
 build:
   script: CONDA_LIBRARIES=$PREFIX $PYTHON -m pip install --no-deps --no-build-isolation .
-  python:
-    version_independent: true
-  dynamic_linking:
-    # The tracer must gain no RPATH.
-    binary_relocation: ["**/bin/cudatrace"]
 
 requirements:
   build:
@@ -34,7 +29,7 @@ requirements:
     - zlib
     - zstd
   run:
-    - python >=3.8
+    - python
   ignore_run_exports:
     by_name: [cuda-cudart, cuda-version]
 

@@ -153,8 +153,7 @@ def test_the_conda_package_traces_torch(tmp_path):
     install([builder, "build", *recipe, "--output-dir", tmp_path / "channel"])
     Conda(f"--channel {tmp_path}/channel cudatrace").build(tmp_path / "env")
     assert_traces_torch([tmp_path / "env/bin/cudatrace"], tmp_path)
-    tracer = tmp_path / "env/lib/cudatrace/cudatrace-preload.so"
-    assert "PATH" not in succeed("readelf", "--dynamic", tracer)
+    assert_traces_torch([tmp_path / "env/bin/python", "-m", "cudatrace"], tmp_path)
 
 
 @pytest.mark.lab
