@@ -126,8 +126,8 @@ class Home:
         words = shlex.join(map(str, wrapper))
         return self.shell("\n".join([*before, f"exec {words} {self.case.command}"]))
 
-    def record(self, trace, before=()):
-        return self.run([CUDATRACE, "-q", "-o", trace, "--"], before)
+    def record(self, trace, before=(), meter=()):
+        return self.run([*meter, CUDATRACE, "-q", "-o", trace, "--"], before)
 
 
 @contextlib.contextmanager

@@ -7,7 +7,8 @@ import pytest
 from lab.expectations import case_parameters, check_report
 from lab.oracles import installed_packages
 from lab.store import lab_root
-from support.harness import report
+from support.footprint import Footprints
+from support.harness import METER, report
 
 pytestmark = pytest.mark.lab
 
@@ -43,12 +44,14 @@ def check_fix(home, finding, trace):
 @pytest.mark.parametrize("case", case_parameters())
 def test_case(case, set_up, tmp_path):
     home = set_up(case)
-    untraced = home.run()
-    output = untraced.stdout + untraced.stderr
-    assert re.search(case.symptom, output), output
-    assert untraced.returncode == case.status, output
+    with Footprints(METER) as memory:
+        untraced = home.run(memory.untraced)
+        output = untraced.stdout + untraced.stderr
+        assert re.search(case.symptom, output), output
+        assert untraced.returncode == case.status, output
 
-    assert outcome(home.record(tmp_path / "run.trace")) == outcome(untraced)
+        traced = home.record(tmp_path / "run.trace", meter=memory.traced)
+        assert outcome(traced) == outcome(untraced)
 
     finding = check_report(case, tmp_path / "run.trace")
     if finding and finding["fix_commands"]:
