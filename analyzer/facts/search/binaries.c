@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "os/disk.h"
@@ -28,17 +29,40 @@ static struct binary *open_binary(struct binaries *binaries, const char *path,
     return binary;
 }
 
+/* A search misses in the same few folders again and again. One that cannot be listed may still
+ * hold the file. */
+static bool is_not_listed(struct binaries *binaries, const char *path)
+{
+    const string_list *names = map_get(&binaries->missed_in, path_parent(path));
+    return names && names->count && !text_matches_any(path, "*/ */. */..") &&
+           !strings_contain(names, path_name(path));
+}
+
+static void note_miss(struct binaries *binaries, const char *path)
+{
+    const char *folder = path_parent(path);
+    if (map_has(&binaries->missed_in, folder))
+        return;
+    string_list *names = NEW(string_list);
+    *names = disk_list(folder);
+    map_put(&binaries->missed_in, folder, names);
+}
+
 static struct binary *find_binary(struct binaries *binaries, const char *path, bool is_real)
 {
     struct binary *binary = map_get(&binaries->by_path, path);
     if (binary)
         return binary;
+    if (is_not_listed(binaries, path))
+        return absent_binary(path, ENOENT);
     struct stat status;
     const char *real = stat(path, &status) != 0 ? NULL : is_real ? path : disk_real_path(path);
     if (!real)
         binary = absent_binary(path, errno);
     else if (!(binary = map_get(&binaries->by_path, real)))
         binary = open_binary(binaries, real, &status);
+    if (binary->error == ENOENT)
+        note_miss(binaries, path);
     map_put(&binaries->by_path, path, binary);
     return binary;
 }
@@ -58,7 +82,9 @@ bool binaries_has_directory(struct binaries *binaries, const char *path)
     static const bool answers[] = {false, true};
     const bool *answer = map_get(&binaries->directories, path);
     if (!answer) {
-        answer = &answers[disk_is_directory(path)];
+        answer = &answers[!is_not_listed(binaries, path) && disk_is_directory(path)];
+        if (!*answer)
+            note_miss(binaries, path);
         map_put(&binaries->directories, path, answer);
     }
     return *answer;

@@ -15,6 +15,7 @@ typedef LIST(struct binary) binary_list;
 
 struct binaries {
     struct map by_path;
+    struct map missed_in; /* folder to its names */
     struct map directories;
     binary_list opened;
 };
