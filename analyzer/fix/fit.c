@@ -13,6 +13,10 @@
 
 /* Beside torch's companions, by their name on PyPI. */
 #define ON_CONDA_FORGE "xformers flash-attn detectron2 pytorch3d mmcv"
+/* PyPI has only their source, which is compiled against the torch that is installed. */
+#define SOURCE_ONLY                                                                     \
+    "flash-attn causal-conv1d mamba-ssm mmcv torch-scatter torch-sparse torch-cluster " \
+    "torch-spline-conv transformer-engine-torch"
 
 struct misfit {
     const struct trace *trace;
@@ -59,22 +63,15 @@ static void order_for_condas_torch(const struct misfit *misfit, struct fix *fix)
         fix_restore(fix, replaced);
         return;
     }
-    const char *flavor = torch_flavor_name(misfit->torch->built_for_cuda), *builds = "*";
-    if (usual && text_equal(misfit->base->channel, "pytorch"))
-        builds = text_format("*%s", flavor);
-    else if (usual)
-        builds = misfit->torch->built_for_cuda ? text_format("cuda*%s*", text_after(flavor, "cu"))
-                                               : "cpu*";
-    const char *wanted = text_format("%s=%s=%s", is_condas ? package->name : misfit->name,
-                                     text_or(version_truncate(usual, 2), "*"), builds);
+    const char *flavor = torch_flavor_name(misfit->torch->built_for_cuda);
+    const char *builds = text_equal(misfit->base->channel, "pytorch") ? text_format("*%s", flavor)
+                         : misfit->torch->built_for_cuda
+                             ? text_format("cuda*%s*", text_after(flavor, "cu"))
+                             : "cpu*";
+    const char *name = is_condas ? package->name : misfit->name;
+    const char *wanted = usual ? text_format("%s=%s=%s", name, version_truncate(usual, 2), builds)
+                               : text_format("%s%s", name, range_near(package->version));
     fix_require(fix, misfit->base, (struct fix_request){.conda = wanted});
-}
-
-/* PyPI takes no wheel with such a tag, so the installer made it from a source archive. */
-static bool was_compiled_here(const struct package *package)
-{
-    return package_is_published(package) && !wheel_flavor(package) &&
-           text_matches(list_first(&package->tags), "*-linux_*");
 }
 
 static void order_for_wheel_torch(const struct misfit *misfit, struct fix *fix)
@@ -97,7 +94,8 @@ static void order_for_wheel_torch(const struct misfit *misfit, struct fix *fix)
         step_install(fix, package->installer == INSTALLER_CONDA ? base : package, request,
                      ORDER_AGAIN | ORDER_ALONE | (is_on_pypi ? 0 : ORDER_OFF_PYPI))
             ->order.flavor = flavor;
-    } else if (was_compiled_here(package) && !misfit->need) {
+    } else if (text_matches_any(misfit->name, SOURCE_ONLY) && !misfit->need &&
+               !package->source_url) {
         step_install(fix, package, (struct fix_request){.pypi = wheel_pin(package)},
                      ORDER_AGAIN | ORDER_ALONE | ORDER_COMPILE)
             ->note = "This builds it again, which can need nvcc and an hour.";
@@ -151,32 +149,56 @@ static bool base_moved_alone(const struct misfit *misfit)
            (others && needs_unmet(misfit->trace, misfit->package).count > 1);
 }
 
+/* Either all of them move, or the base goes to where all of them work. */
+static void plan(struct fix_step *step)
+{
+    struct fix *ahead = NEW(struct fix), *back = NEW(struct fix);
+    struct misfit all = *step->misfits.items[0];
+    bool is_whole = true, is_sure = true;
+    string_list ranges = {0};
+    list_each (misfit, &step->misfits) {
+        size_t before = ahead->steps.count;
+        move_package(misfit, ahead);
+        is_whole &= ahead->steps.count > before;
+        is_sure &= torch_is_companion(misfit->name);
+        if (ahead->steps.count == before)
+            fix_advise(ahead, "%s needs a build for %s %s.", misfit->name, all.base->name,
+                       pep440_public(text_or(all.base->version, "as it is")));
+        strings_push_unique(&ranges, misfit->range);
+        all.package =
+            torch_is_companion(package_python_name(all.package)) ? misfit->package : all.package;
+    }
+    all.range =
+        ranges.count && ranges_meet(text_join(&ranges, ","), "") ? text_join(&ranges, ",") : NULL;
+    move_base(&all, back);
+    bool goes_back = back->steps.count && (!is_whole || base_moved_alone(&all));
+    step->first = goes_back ? back : ahead;
+    step->second = goes_back ? ahead : back;
+    step->first_may_fail = !goes_back && !is_sure;
+}
+
 void fix_fit(const struct trace *trace, struct fix *fix, const struct package *package,
              const struct package *base, const char *built_for)
 {
-    struct misfit misfit = {trace, package, base, package_python_name(package), NULL, NULL, NULL};
+    struct misfit *misfit = NEW(struct misfit);
+    *misfit = (struct misfit){trace, package, base, .name = package_python_name(package)};
     list_each (framework, &trace->frameworks)
         if (text_equal(framework->package, base->record) && text_equal(framework->name, "torch"))
-            misfit.torch = framework;
+            misfit->torch = framework;
     const struct need *need = need_between(trace, package, base);
-    misfit.need = need && need_is_unmet(need) ? need : NULL;
-    const char *range = text_or(built_for, misfit.need ? need->versions : NULL);
+    misfit->need = need && need_is_unmet(need) ? need : NULL;
+    const char *range = text_or(built_for, misfit->need ? need->versions : NULL);
     range = text_matches(range, "[0-9]*") ? text_format("==%s", range) : range;
-    misfit.range = range && pep440_allows(range, base->version) == FIT_NO ? range : NULL;
+    misfit->range = range && pep440_allows(range, base->version) == FIT_NO ? range : NULL;
 
-    struct fix *ahead = NEW(struct fix), *back = NEW(struct fix);
-    move_package(&misfit, ahead);
-    move_base(&misfit, back);
-    bool goes_back = back->steps.count && base_moved_alone(&misfit);
-    struct fix_step *step = NEW(struct fix_step);
-    *step = (struct fix_step){.kind = STEP_EITHER,
-                              .first = goes_back ? back : ahead,
-                              .second = goes_back ? ahead : back,
-                              .first_may_fail = !goes_back && !torch_is_companion(misfit.name)};
-    list_push(&fix->steps, step);
-    if (!ahead->steps.count && !back->steps.count)
-        fix->otherwise = text_format("Use a build of %s for %s %s.", package->name, base->name,
-                                     text_or(base->version, "as it is here"));
+    struct fix_step *step = list_last(&fix->steps);
+    if (!step || step->kind != STEP_EITHER || step->place != base) {
+        step = NEW(struct fix_step);
+        *step = (struct fix_step){.kind = STEP_EITHER, .place = base};
+        list_push(&fix->steps, step);
+    }
+    list_push(&step->misfits, misfit);
+    plan(step);
 }
 
 static const char *rebuild_advice(const struct extension *extension, const struct package *package,

@@ -50,6 +50,8 @@ void fix_extension(const struct trace *trace, struct fix *fix, const struct exte
 
 /* On an index as it is here: no checkout, direct URL or home-made build. */
 bool package_is_published(const struct package *package);
+/* It holds torch, TensorFlow or the like. */
+bool package_is_framework(const struct trace *trace, const struct package *package);
 /* The loaded environment module that a path is part of, as "cuda/12.1"; or NULL. */
 const char *module_holding(const struct trace *trace, const char *path);
 

@@ -11,5 +11,3 @@ bool guard_install(struct script *script, const struct target *target, const str
 
 bool guard_removal(struct script *script, const struct target *target,
                    const struct package *package, bool is_replaced);
-
-bool package_is_framework(const struct trace *trace, const struct package *package);

@@ -35,15 +35,22 @@ bool range_is_above(const char *range, const char *version)
     return !ranges_meet(range, text_format("<=%s", pep440_public(version)));
 }
 
+/* From the major before; or for 0.12 back to 0.9, and for 0.0.32 to 0.0.24. */
+const char *range_near(const char *version)
+{
+    long major = version_part(version, 0), minor = version_part(version, 1);
+    if (major < 0)
+        return "";
+    if (major > 0)
+        return major > 1 ? text_format(">=%ld", major - 1) : minor > 0 ? ">=1" : ">=0.1";
+    long last = minor ? minor : version_part(version, 2);
+    return text_format(">=0.%s%ld", minor ? "" : "0.", last * 3 / 4);
+}
+
 const char *range_beyond(const char *version, bool upwards)
 {
     version = pep440_public(version);
-    if (upwards)
-        return text_format(">%s", version);
-    /* Within its major; or for 0.12 back to 0.9, and for 0.0.32 to 0.0.24. */
-    long major = version_part(version, 0), minor = version_part(version, 1);
-    if (major != 0)
-        return text_format(">=%ld,<%s", major, version);
-    long last = minor ? minor : version_part(version, 2);
-    return text_format(">=0.%s%ld,<%s", minor ? "" : "0.", last * 3 / 4, version);
+    const char *near = range_near(version);
+    return upwards ? text_format(">%s", version)
+                   : text_format("%s%s<%s", near, *near ? "," : "", version);
 }

@@ -12,6 +12,9 @@ bool ranges_meet(const char *left, const char *right);
 /* For a version outside the range: whether the way in is up. */
 bool range_is_above(const char *range, const char *version);
 
-/* The releases after a version, or the last few before it. A resolver that may go back without end
- * settles on a release so old that it declares nothing. */
+/* From a few releases before a version. A resolver that may go back without end settles on a
+ * release so old that it declares nothing. */
+const char *range_near(const char *version);
+
+/* The releases after a version, or the near ones before it. */
 const char *range_beyond(const char *version, bool upwards);

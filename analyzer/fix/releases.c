@@ -42,8 +42,3 @@ struct torch_build releases_suitable_torch(const struct trace *trace, const char
     struct torch_host host = host_of(trace);
     return torch_build_near(&host, version);
 }
-
-const char *releases_companion(const char *name, const char *torch_version)
-{
-    return torch_companion(name, torch_version);
-}

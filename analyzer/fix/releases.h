@@ -14,9 +14,5 @@ struct torch_build releases_suitable_build_of(const struct trace *trace, const c
 /* The CUDA version of PyPI's wheel of that torch on the trace's machine; NULL for a CPU wheel. */
 const char *releases_pypi_cuda(const struct trace *trace, const char *version);
 
-/* The release of torchvision or torchaudio that goes with a torch, which may end in ".*". NULL for
- * any other package. */
-const char *releases_companion(const char *name, const char *torch_version);
-
 /* The highest CUDA major that the machine's driver supports; 0 when that is unknown. */
 long releases_driver_cuda_major(const struct trace *trace);

@@ -1,7 +1,8 @@
+#include "base/pool.h"
 #include "base/text.h"
-#include "fix/downloads.h"
 #include "fix/guard.h"
 #include "formats/requirements/pep508.h"
+#include "knowledge/downloads.h"
 
 enum {
     MEGABYTES_PER_GIGABYTE = 1000,
@@ -33,7 +34,7 @@ static void note_download(struct script *script, const struct target *target,
             megabytes += download_megabytes(name, !(order->flags & ORDER_ALONE));
     }
     if (megabytes >= MEGABYTES_PER_GIGABYTE)
-        strings_push_unique(&script->notes, text_format("The download can be about %d GB.",
+        strings_push_unique(&script->notes, text_format("It downloads up to %d GB.",
                                                         (megabytes + MEGABYTES_PER_GIGABYTE / 2) /
                                                             MEGABYTES_PER_GIGABYTE));
 }
@@ -43,6 +44,9 @@ static bool spell_install(struct script *script, const struct trace *trace, cons
 {
     struct target target = target_of(trace, step->place);
     struct order order = step->order;
+    /* What the guard adds must not reach the step. */
+    order.held.capacity = order.held.count;
+    order.binaries.capacity = order.binaries.count;
     order.flags |= flags;
     const string_list *requirements = requirements_for(&target, step);
     list_each (word, requirements)
@@ -70,12 +74,12 @@ static const struct fix_step *install_after(const struct fix *fix, size_t index)
 
 /* Nothing is removed until what replaces it has been found, unless that is installed already. */
 static bool spell_removal(struct script *script, const struct trace *trace, const struct fix *fix,
-                          size_t index, bool *has_trial)
+                          size_t index, const struct fix_step **tried)
 {
     const struct fix_step *step = fix->steps.items[index], *next = install_after(fix, index);
     struct target target = target_of(trace, step->place);
-    if (next && !(next->order.flags & ORDER_SAME) && !step->removes_no_files && !*has_trial) {
-        *has_trial = true;
+    if (next && !(next->order.flags & ORDER_SAME) && !step->removes_no_files && next != *tried) {
+        *tried = next;
         if (!spell_install(script, trace, fix, next, ORDER_TRIAL))
             return false;
     }
@@ -109,6 +113,7 @@ static bool spell_either(struct script *script, const struct trace *trace,
     const struct script *chosen = has_first ? &first : &second;
     list_each (note, &chosen->notes)
         strings_push_unique(&script->notes, note);
+    strings_push_unique(&script->notes, (has_first ? step->first : step->second)->advice);
     if (has_first && has_second && step->first_may_fail) {
         list_push(&script->lines,
                   text_format("%s || %s", as_one_command(&first), as_one_command(&second)));
@@ -122,20 +127,60 @@ static bool spell_either(struct script *script, const struct trace *trace,
     return true;
 }
 
+static bool are_alike(const struct fix_step *left, const struct fix_step *right)
+{
+    return left && left->kind == STEP_INSTALL && right->kind == STEP_INSTALL && left->place &&
+           right->place && left->place->installer == right->place->installer &&
+           text_equal(left->place->root, right->place->root) &&
+           text_equal(left->place->channel, right->place->channel) &&
+           left->order.flags == right->order.flags &&
+           text_equal(left->order.flavor, right->order.flavor) &&
+           !left->pypi.count == !right->pypi.count && !left->conda.count == !right->conda.count;
+}
+
+static string_list joined(string_list left, const string_list *right)
+{
+    left.capacity = left.count;
+    list_each (word, right)
+        strings_push_unique(&left, word);
+    return left;
+}
+
+/* A resolver that is asked twice may undo its first answer. */
+static const struct fix *with_installs_joined(const struct fix *fix)
+{
+    struct fix *shorter = NEW(struct fix);
+    list_each (step, &fix->steps) {
+        struct fix_step *last = list_last(&shorter->steps);
+        if (!are_alike(last, step)) {
+            list_push(&shorter->steps, NEW(struct fix_step));
+            *shorter->steps.items[shorter->steps.count - 1] = *step;
+            continue;
+        }
+        last->pypi = joined(last->pypi, &step->pypi);
+        last->conda = joined(last->conda, &step->conda);
+        last->system = joined(last->system, &step->system);
+        last->order.binaries = joined(last->order.binaries, &step->order.binaries);
+        last->completes_place &= step->completes_place && step->place == last->place;
+    }
+    return shorter;
+}
+
 static bool spell(struct script *script, const struct trace *trace, const struct fix *fix)
 {
-    bool has_trial = false;
+    const struct fix_step *tried = NULL;
+    fix = with_installs_joined(fix);
     list_each (step, &fix->steps) {
         strings_push_unique(&script->notes, step->note);
         if (step->kind == STEP_SHELL)
             list_push(&script->lines, step->words);
         else if (step->kind == STEP_INSTALL ? !spell_install(script, trace, fix, step, 0)
                  : step->kind == STEP_REMOVE
-                     ? !spell_removal(script, trace, fix, step_index, &has_trial)
+                     ? !spell_removal(script, trace, fix, step_index, &tried)
                      : !spell_either(script, trace, step))
             return false;
     }
-    if (has_trial) {
+    if (tried) {
         const char *chain = text_join(&script->lines, " && ");
         script->lines = (string_list){0};
         list_push(&script->lines, chain);
@@ -149,12 +194,14 @@ static void add_in_words(string_list *sentences, const struct fix *fix)
         const string_list *wanted = step->pypi.count    ? &step->pypi
                                     : step->conda.count ? &step->conda
                                                         : &step->system;
-        if (step->kind == STEP_EITHER)
-            add_in_words(sentences, step->first->steps.count ? step->first : step->second);
-        else if (step->kind != STEP_SHELL)
+        if (step->kind == STEP_EITHER) {
+            add_in_words(sentences, step->first);
+            strings_push_unique(sentences, step->first->advice);
+        } else if (step->kind != STEP_SHELL) {
             strings_push_unique(
                 sentences,
                 text_or(step->words, text_format("Install %s.", text_join(wanted, " "))));
+        }
     }
 }
 

@@ -47,6 +47,7 @@ struct fix_step {
     /* The second is for when the first has no command, or one that may find nothing. */
     struct fix *first, *second;
     bool first_may_fail;
+    LIST(struct misfit) misfits; /* that both would settle */
 };
 
 struct fix_step *step_install(struct fix *fix, const struct package *place,

@@ -92,9 +92,7 @@ void fix_require_declared(const struct trace *trace, struct fix *fix, const stru
     /* pip would write over conda's copy, and conda would not know. */
     const struct package *place =
         package_is_conda_record(need->installed) ? need->installed : need->declarer;
-    struct fix_step *step = list_last(&fix->steps);
-    if (!step || step->kind != STEP_INSTALL || step->place != place || step->order.flags)
-        step = step_install(fix, place, (struct fix_request){0}, 0);
+    struct fix_step *step = step_install(fix, place, (struct fix_request){0}, 0);
     add_need(step, need);
     if (need->state != NEED_ABSENT)
         return;
@@ -114,7 +112,8 @@ void fix_raise(struct fix *fix, const struct package *package, const char *minim
     if (version_part(lowest, 0) >= 0)
         wanted = text_format("%s>%s%s,<%ld", package->name, minimum ? "=" : "",
                              pep440_public(lowest), version_part(lowest, 0) + 1);
-    unsigned flags = package->installer == INSTALLER_CONDA ? 0 : ORDER_ALONE;
+    /* NVIDIA's wheels would bring the newest of each other along. */
+    unsigned flags = text_starts_with(package_python_name(package), "nvidia-") ? ORDER_ALONE : 0;
     step_install(fix, package, (struct fix_request){wanted, wanted, package->name}, flags)->words =
         minimum ? text_format("Install %s %s or later.", package->name, minimum)
                 : text_format("Install a newer %s.", package->name);

@@ -7,6 +7,9 @@
 #include "fix/step.h"
 #include "formats/requirements/pep440.h"
 
+/* From the release notes of torch. */
+#define FIRST_TORCH_FOR_NUMPY_2 "2.3"
+
 /* With no driver to go by: most machines can run it, and it knows the newest GPUs too. */
 #define ASSUMED_CUDA "12.9"
 
@@ -70,7 +73,12 @@ static struct fix_step *replace_wheels(const struct trace *trace, struct fix *fi
     if (version_compare(build.version, torch->version) == 0 &&
         !(environment && environment->project))
         order_wheels(trace, fix, package, build, ORDER_AGAIN | ORDER_ALONE);
-    return order_wheels(trace, fix, package, build, 0);
+    struct fix_step *step = order_wheels(trace, fix, package, build, 0);
+    const struct package *numpy = graph_package(environment, "numpy");
+    if (numpy && numpy->installer != INSTALLER_CONDA && version_part(numpy->version, 0) > 1 &&
+        version_compare(build.version, FIRST_TORCH_FOR_NUMPY_2) < 0)
+        list_push(&step->pypi, "numpy<2");
+    return step;
 }
 
 /* The solver knows which builds there are, and needs only a limit that suits the machine. */
@@ -174,7 +182,7 @@ void fix_move_torch(const struct trace *trace, struct fix *fix, const struct fra
     if (!step)
         return;
     step->words = fix->otherwise;
-    step->note = text_format("This takes torch to %s, which %s works with.", version, sake->name);
+    step->note = text_format("This takes torch to %s, for %s.", version, sake->name);
     /* So that the resolver sees to its other pins too. */
     if (step->pypi.count && build.on_pypi && package_is_published(sake) &&
         !torch_is_companion(sake->name) && needs_unmet(trace, sake).count > 1)

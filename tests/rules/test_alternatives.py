@@ -41,7 +41,15 @@ def test_when_all_are_absent_their_provider_is_named(env, tmp_path, diagnose):
 def test_conda_can_install_the_provider(conda_env, tmp_path, diagnose):
     install_player(conda_env, tmp_path)
     [words] = diagnose(conda_env.python, "import player").fix_words
-    assert words[1:] == ["install", "-y", "-p", str(conda_env.prefix), "-c", "conda-forge", "ffmpeg=92"]
+    assert words[1:] == [
+        "install",
+        "-y",
+        "-p",
+        str(conda_env.prefix),
+        "-c",
+        "conda-forge",
+        "ffmpeg=92",
+    ]
 
 
 @pytest.mark.parametrize("soname", AVUTIL.values())

@@ -130,3 +130,26 @@ def test_a_sites_software_is_named_and_gets_no_pip(tmp_path, diagnose, folder, v
 def test_a_module_that_holds_nothing_at_fault_changes_nothing(env, diagnose):
     misfit_xformers(env)
     assert installs(diagnose(env.python, XFORMERS, {"LOADEDMODULES": "cuda/12.4:env"}))
+
+
+def test_all_that_torch_left_behind_moves_in_one_command(env, diagnose):
+    install_torch(env)
+    install_extension(env, version="0.18.1", requires=["torch==2.3.1"], symbols=[NEW_SYMBOL])
+    install_extension(env, "torchaudio", "2.3.1", ["torch==2.3.1"], symbols=[NEW_SYMBOL])
+    [words] = installs(diagnose(env.python, "import torchaudio, torchvision\ntorchvision.nms()"))
+    assert sorted(words[-2:]) == ["torchaudio==2.5.1", "torchvision==0.20.1"]
+
+
+def test_an_old_torch_takes_numpy_back_with_it(env, diagnose):
+    install_torch(env)
+    install_extension(env, "xformers", "0.0.24", ["torch==2.2.0"], symbols=[NEW_SYMBOL])
+    plain(env, "numpy", "2.2.6")
+    assert installs(diagnose(env.python, XFORMERS))[1] == ["torch==2.2.0", "numpy<2"]
+
+
+@pytest.mark.parametrize(("name", "is_built"), [("mmcv", True), ("other", False)])
+def test_only_what_has_a_source_archive_is_built_again(env, diagnose, name, is_built):
+    install_torch(env)
+    install_extension(env, name, "2.1.0", ["torch"], symbols=[NEW_SYMBOL])
+    commands = diagnose(env.python, f"import {name}\n{name}.nms()").findings[0]["fix_commands"]
+    assert [command.split()[-1] for command in commands] == [f"{name}==2.1.0"] * is_built

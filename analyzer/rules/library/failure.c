@@ -6,7 +6,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "knowledge/components.h"
-#include "rules/library/providers.h"
+#include "knowledge/providers.h"
 #include "rules/library/words.h"
 
 bool version_is_of_system(const char *version)

@@ -2,7 +2,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "formats/requirement.h"
+
 #include "knowledge/components.h"
 #include "rules/library/failure.h"
 #include "rules/library/words.h"
@@ -46,18 +46,11 @@ static bool loses_gpu_build(const struct file *file, const package_list *claiman
 static int standing_of(const struct trace *trace, const struct file *file,
                        const struct package *package)
 {
-    const char *name = package_name_normalize(package->name);
     int standing = text_equal(file->package, package->record);
-    standing += package->installer == INSTALLER_CONDA ? 2 : 0;
-    standing += is_gpu_build(package) ? 2 : 0;
-    list_each (other, &trace->packages)
-        if (text_equal(other->root, package->root) && package_requires(other, name))
-            standing |= 4;
-    list_each (framework, &trace->frameworks) {
-        const struct package *other = trace_package(trace, framework->package);
-        if (other && text_equal(other->root, package->root) && package_requires(other, name))
-            standing |= 8;
-    }
+    standing += package->installer == INSTALLER_CONDA || is_gpu_build(package) ? 2 : 0;
+    need_list needs = needs_on(trace, package);
+    list_each (need, &needs)
+        standing |= package_is_framework(trace, need->declarer) ? 8 : 4;
     return standing;
 }
 
@@ -76,9 +69,9 @@ static void report_contest(const struct trace *trace, struct finding *finding,
         if (package != keeper)
             fix_remove(&finding->fix, package);
     fix_restore(&finding->fix, keeper);
-    finding->fix.advice =
-        text_or(finding->fix.advice, "Both steps are needed: uninstalling one package "
-                                     "deletes the files that they share.");
+    fix_advise(
+        &finding->fix,
+        "Both steps are needed: uninstalling one package deletes the files that they share.");
 }
 
 static void report_alteration(const struct trace *trace, struct finding *finding,

@@ -8,8 +8,8 @@
 #include "fix/releases.h"
 #include "formats/requirements/pep440.h"
 #include "knowledge/components.h"
+#include "knowledge/providers.h"
 #include "rules/library/packages.h"
-#include "rules/library/providers.h"
 #include "rules/library/words.h"
 
 struct supply {
@@ -259,7 +259,8 @@ static void supply_undeclared(const struct supply *supply)
                    "version to another is no fix.",
                    words_file(trace, other), name, source);
     } else if (order.wheels.count && site) {
-        bool is_conda = package_is_conda_record(supply->package);
+        bool is_conda = supply->package ? package_is_conda_record(supply->package)
+                                        : supply->environment->kind == ENVIRONMENT_CONDA;
         fix_require(fix, supply->package,
                     (struct fix_request){
                         wheels, is_conda ? text_join(&order.conda_packages, " ") : NULL, NULL});

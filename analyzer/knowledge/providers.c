@@ -1,4 +1,4 @@
-#include "rules/library/providers.h"
+#include "knowledge/providers.h"
 
 #include "base/path.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "fix/downloads.h"
+#include "knowledge/downloads.h"
 
 #include "base/text.h"
 
