@@ -1,14 +1,10 @@
 /* The nvcc that torch compiles extensions with. It plays no part in any other run. */
-#include "base/escape.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "knowledge/build_tools.h"
+#include "rules/build/build.h"
 #include "rules/packages/python_words.h"
-#include "rules/rule.h"
 #include "trace/torch.h"
-
-/* conda-forge has had nvcc, and the toolkit in parts, since this CUDA. */
-#define FIRST_CUDA_ON_CONDA_FORGE "12"
 
 /* From torch.utils.cpp_extension. */
 #define VERSION_CHECK_MESSAGE "The detected CUDA version"
@@ -27,41 +23,15 @@ static bool tried_to_compile(const struct trace *trace)
     return false;
 }
 
-static const struct toolkit *suitable_toolkit(const struct trace *trace, const char *cuda)
+/* nvcc of another major mostly compiles for torch all the same. A compiler that got as far as
+ * reading the source may well have found a mistake in it. */
+static bool source_may_be_at_fault(const struct trace *trace)
 {
-    const struct toolkit *best = NULL;
-    list_each (toolkit, &trace->toolkits)
-        if (toolkit->nvcc && text_equal(toolkit->nvcc, path_join(toolkit->root, "bin/nvcc")) &&
-            version_part(toolkit->version, 0) == version_part(cuda, 0) &&
-            (!best || version_has_prefix(toolkit->version, cuda)))
-            best = toolkit;
-    return best;
-}
-
-static void add_fix(const struct trace *trace, struct finding *finding, const char *cuda)
-{
-    const struct toolkit *toolkit = suitable_toolkit(trace, cuda);
-    if (toolkit) {
-        fix_set_variable(&finding->fix, "CUDA_HOME", toolkit->root);
-        return;
-    }
-    const char *conda = trace->build_tools->conda;
-    const char *prefix = path_join(trace->run.home, text_format("cuda-toolkit-%s", cuda));
-    if (version_compare(cuda, FIRST_CUDA_ON_CONDA_FORGE) < 0 || !conda || !trace->run.home) {
-        finding->fix.advice = text_format(
-            "Point CUDA_HOME at a CUDA %s toolkit. Without root, load your cluster's module for "
-            "it, or make one: conda create -p %s -c nvidia/label/cuda-%s.0 cuda-toolkit",
-            cuda, escape_for_shell(prefix), cuda);
-        return;
-    }
-    fix_run(&finding->fix, "%s create -y -p %s -c conda-forge cuda-nvcc cuda-libraries-dev %s",
-            escape_for_shell(conda), escape_for_shell(prefix),
-            escape_for_shell(text_format("cuda-version=%s", cuda)));
-    fix_set_variable(&finding->fix, "CUDA_HOME", prefix);
-    /* conda keeps the headers where only nvcc, and not the C++ compiler, would look. */
-    const char *target = text_equal(trace->run.machine, "aarch64") ? "sbsa" : "x86_64";
-    fix_set_variable(&finding->fix, "CUDA_INC_PATH",
-                     text_format("%s/targets/%s-linux/include", prefix, target));
+    failed_compile_list failures = build_failures(trace);
+    list_each (failure, &failures)
+        if (failure->host.path)
+            return true;
+    return ending_error_matching(trace, COMPILER_ERRORS);
 }
 
 static const char *choice_in_words(const struct build_tools *tools)
@@ -92,7 +62,7 @@ static void add_note(finding_list *findings, const struct build_tools *tools, co
 static bool check_isolated_build(const struct trace *trace, finding_list *findings)
 {
     const struct run_error *error = ending_error_with(trace, VERSION_CHECK_MESSAGE);
-    if (!error || !text_matches_any(error->file, "*/pip-build-env-* */builds-v[0-9]*"))
+    if (!error || !path_is_of_isolated_build(error->file))
         return false;
     struct finding *finding = finding_add(
         findings, FINDING_TOOLKIT_MISMATCH, HARM_FATAL,
@@ -101,8 +71,7 @@ static bool check_isolated_build(const struct trace *trace, finding_list *findin
     finding_because(finding,
                     "It fetched that torch into a temporary environment, and left yours aside.");
     finding_evidence(finding, "The check that failed is in %s", error->file);
-    finding->fix.advice =
-        "Install again with --no-build-isolation, so that the build uses your torch.";
+    build_fix_isolation(trace, &finding->fix, error->process);
     finding->innocent = "the driver";
     return true;
 }
@@ -130,16 +99,17 @@ void rule_toolkit_mismatch(const struct trace *trace, finding_list *findings)
         add_note(findings, tools, version);
         return;
     }
+    bool may_be_innocent = has_nvcc && !refusal && source_may_be_at_fault(trace);
     struct finding *finding = finding_add(
-        findings, FINDING_TOOLKIT_MISMATCH, HARM_GRAVE,
+        findings, FINDING_TOOLKIT_MISMATCH, may_be_innocent ? HARM_LATENT : HARM_GRAVE,
         "%s needs the nvcc of CUDA %s to compile an extension, and %s.", framework_label(torch),
         cuda, has_nvcc ? text_format("got that of %s", version) : "found none");
-    finding->fault.signs = TOOLKIT_MESSAGES;
+    finding->fault.signs = has_nvcc ? "*detected?CUDA?version*" : TOOLKIT_MESSAGES;
     finding_because(finding, "%s", choice_in_words(tools));
     if (tools->compiled)
         finding_because(finding, "The build ran %s on %s.", tools->nvcc_run, tools->compiled);
     finding->how = "torch comes with CUDA's libraries, but not with its compiler.";
     finding->innocent = "the driver, and the CUDA version that nvidia-smi shows";
     finding_concerns(finding, SUBJECT_FILE, tools->nvcc_run);
-    add_fix(trace, finding, cuda);
+    build_fix_toolkit(trace, &finding->fix, cuda, false);
 }
