@@ -28,6 +28,8 @@ PRINTF_LIKE(2) void fix_advise(struct fix *fix, const char *format, ...);
 /* Installs beside a package, or for NULL into the environment of the run's Python. What other
  * packages require is kept to, and frameworks that it does not name stay as they are. */
 void fix_require(struct fix *fix, const struct package *beside, struct fix_request request);
+/* Unpacks wheels, and nothing that they require, into a folder of their own. */
+void fix_require_apart(struct fix *fix, const char *requirements, const char *folder);
 /* Installs what a package declares that it needs; with one that is absent, all that are. */
 void fix_require_declared(const struct trace *trace, struct fix *fix, const struct need *need);
 /* To at least `minimum` within that version's major, or for NULL to any later release. */

@@ -43,6 +43,9 @@ static bool spell_install(struct script *script, const struct trace *trace, cons
                           const struct fix_step *step, unsigned flags)
 {
     struct target target = target_of(trace, step->place);
+    if (step->folder)
+        target = target_for_wheels(
+            (struct target){trace, .environment = target.environment, .folder = step->folder});
     struct order order = step->order;
     /* What the guard adds must not reach the step. */
     order.held.capacity = order.held.count;
@@ -51,7 +54,7 @@ static bool spell_install(struct script *script, const struct trace *trace, cons
     const string_list *requirements = requirements_for(&target, step);
     list_each (word, requirements)
         list_push(&order.wanted, word);
-    if (!order.wanted.count || !guard_install(script, &target, fix, &order))
+    if (!order.wanted.count || (!step->folder && !guard_install(script, &target, fix, &order)))
         return false;
     note_download(script, &target, &order);
     /* A lock file that lacks them was made from metadata that does. */

@@ -36,6 +36,7 @@ struct fix_step {
     const char *note;  /* what to know beside its command */
 
     const struct package *place; /* it is done where this package is, and with its installer */
+    const char *folder;          /* or else in this one, which is no part of the environment */
     string_list pypi, conda, system;
     struct order order; /* but for `wanted`, which is one of those three */
     /* `place` alone, as it is, would bring all that is wanted. */

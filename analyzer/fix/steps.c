@@ -76,6 +76,12 @@ void fix_require(struct fix *fix, const struct package *beside, struct fix_reque
     step_install(fix, beside, request, 0);
 }
 
+void fix_require_apart(struct fix *fix, const char *requirements, const char *folder)
+{
+    step_install(fix, NULL, (struct fix_request){.pypi = requirements}, ORDER_ALONE)->folder =
+        folder;
+}
+
 static void add_need(struct fix_step *step, const struct need *need)
 {
     bool is_condas = package_is_conda_record(need->declarer);

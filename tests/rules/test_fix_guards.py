@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from support.cuda_libraries import library, loading
+from support.cuda_libraries import install, library, loading
 from support.environments import Environment, write
 from support.standins import NEW_SYMBOL, install_extension, install_torch
 
@@ -153,3 +153,27 @@ def test_only_what_has_a_source_archive_is_built_again(env, diagnose, name, is_b
     install_extension(env, name, "2.1.0", ["torch"], symbols=[NEW_SYMBOL])
     commands = diagnose(env.python, f"import {name}\n{name}.nms()").findings[0]["fix_commands"]
     assert [command.split()[-1] for command in commands] == [f"{name}==2.1.0"] * is_built
+
+
+def test_a_second_major_goes_into_a_folder_of_its_own(env, tmp_path, diagnose):
+    install_torch(env)
+    install(env, "nvidia-cudnn-cu12", "99.1", "libcudnn.so.99")
+    found = diagnose(env.python, "import torch\n" + engine(env, "libcudnn.so.98"))
+    folder = tmp_path / "home" / "cuda-12-for-engine"
+    words, export = found.fix_words
+    assert words[-4:] == ["--target", str(folder), "--no-deps", "nvidia-cudnn-cu12==98.*"]
+    assert export[1].startswith(f"LD_LIBRARY_PATH={folder}/nvidia/cudnn/lib")
+
+
+def test_nvtx_comes_from_a_release_that_still_has_its_library(env, diagnose):
+    plain(env, "nvidia-nvtx-cu12", "12.9.79")
+    found = diagnose(env.python, engine(env, "libnvToolsExt.so.1"))
+    if not found.faults:
+        pytest.skip("this machine has a libnvToolsExt.so.1 of its own")
+    assert found.fix_words[0][3:] == ["install", "nvidia-nvtx-cu12<12.9"]
+
+
+def test_opencv_without_a_display_becomes_headless(env, diagnose):
+    found = diagnose(env.python, engine(env, "libGL.so.91", name="opencv-python"))
+    assert found.title == "opencv-python 1.0 needs OpenGL, which was not found."
+    assert found.fix.endswith("install opencv-python-headless==1.0")

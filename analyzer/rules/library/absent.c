@@ -9,7 +9,7 @@
 #include "rules/library/packages.h"
 #include "rules/library/supply.h"
 #include "rules/library/words.h"
-#include "rules/rule.h"
+#include "words/phrases.h"
 
 enum {
     NAMES_SHOWN = 3
@@ -69,9 +69,9 @@ static shortage_list gather_shortages(const struct trace *trace)
         if (failure->impact == IMPACT_UNCLEAR && !load_seeks_cuda(trace, failure->load))
             continue;
         bool off_path = is_off_path(trace, failure);
-        const char *asker = text_or(failure->load->path, failure->load->requested_by);
+
         const char *key = text_format("%d %d %s", off_path, failure->impact == IMPACT_UNCLEAR,
-                                      words_owner(trace, asker));
+                                      words_user(trace, failure_user(failure)));
         struct shortage *shortage = map_get(&by_key, key);
         if (!shortage) {
             shortage = NEW(struct shortage);
@@ -86,20 +86,28 @@ static shortage_list gather_shortages(const struct trace *trace)
 
 static const char *shortage_subject(const struct shortage *shortage)
 {
-    const char *first = shortage->libraries.items[0]->name;
-    size_t more = shortage->libraries.count - 1;
-    if (more == 1)
-        return text_format("%s and %s are", first, shortage->libraries.items[1]->name);
-    return more ? text_format("%s and %zu more libraries are", first, more)
-                : text_format("%s is", first);
+    string_list names = {0};
+    list_each (library, &shortage->libraries)
+        list_push(&names, library->name);
+    return text_format("%s, which %s", phrase_list(&names, names.count > 2 ? 1 : 2),
+                       names.count > 1 ? "are" : "is");
 }
 
-/* ctypes asks for whoever called it. */
-static const char *asker_of(const struct shortage *shortage)
+static struct finding *add_shortage(const struct trace *trace, finding_list *findings,
+                                    const struct shortage *shortage, enum finding_id id,
+                                    const char *state)
 {
-    const struct load *load = shortage->failures.items[0]->load;
-    const char *needer = shortage->libraries.items[0]->needed_by;
-    return load->python_caller && !load->path ? load->python_caller : needer;
+    const struct failure *first = shortage->failures.items[0];
+    return finding_add(
+        findings, id, shortage->harm, "%s %s %s %s.", words_user(trace, failure_user(first)),
+        shortage->harm == HARM_NONE ? "looked for" : "needs", shortage_subject(shortage), state);
+}
+
+static const char *asker_of(const struct trace *trace, const struct shortage *shortage)
+{
+    const struct failure *first = shortage->failures.items[0];
+    return words_file(trace, first->load->path ? shortage->libraries.items[0]->needed_by
+                                               : failure_user(first));
 }
 
 static void list_libraries(const struct trace *trace, struct finding *finding,
@@ -152,11 +160,10 @@ static struct finding *report_off_path(const struct trace *trace, finding_list *
 {
     const char *copy = list_first(&shortage->libraries.items[0]->copies);
     const struct package *owner = trace_owner(trace, copy);
-    struct finding *finding =
-        finding_add(findings, FINDING_LIBRARY_OFF_PATH, shortage->harm,
-                    "%s installed, but not where the loader looks.", shortage_subject(shortage));
-    finding_because(finding, "%s asks by name, and no searched folder has it:",
-                    words_file(trace, asker_of(shortage)));
+    struct finding *finding = add_shortage(trace, findings, shortage, FINDING_LIBRARY_OFF_PATH,
+                                           "installed, but not where the loader looks");
+    finding_because(finding,
+                    "%s asks by name, and no searched folder has it:", asker_of(trace, shortage));
     list_libraries(trace, finding, shortage);
     if (owner && (owner->installer == INSTALLER_PIP || owner->installer == INSTALLER_UV))
         finding->how = text_format("It came with %s. A wheel's folder is on no search path.",
@@ -176,13 +183,12 @@ static struct finding *report_off_path(const struct trace *trace, finding_list *
 static struct finding *report_missing(const struct trace *trace, finding_list *findings,
                                       const struct shortage *shortage)
 {
-    struct finding *finding = finding_add(findings, FINDING_LIBRARY_MISSING, shortage->harm,
-                                          "%s missing.", shortage_subject(shortage));
-    finding_because(finding, "%s %s:", words_file(trace, asker_of(shortage)),
+    struct finding *finding =
+        add_shortage(trace, findings, shortage, FINDING_LIBRARY_MISSING, "missing");
+    finding_because(finding, "%s %s:", asker_of(trace, shortage),
                     shortage->harm == HARM_NONE ? "would need this to use a GPU" : "needs");
     list_libraries(trace, finding, shortage);
-    supply_libraries(trace, finding, shortage->failures.items[0], asker_of(shortage),
-                     &shortage->libraries);
+    supply_libraries(trace, finding, shortage->failures.items[0], &shortage->libraries);
     return finding;
 }
 

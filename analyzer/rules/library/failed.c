@@ -9,8 +9,7 @@
 static const struct variable known_errors[] = {
     {"executable stack", "From 2.41, glibc refuses a library that asks for an executable stack. "
                          "Upgrade its package, or run patchelf --clear-execstack on a copy."},
-    {"static TLS", "The space for such libraries had run out. Load that one first, by importing "
-                   "it earlier or through LD_PRELOAD."},
+
     {"failed to map segment", "The file system is mounted noexec, or the limit on memory "
                               "(ulimit -v) was reached."},
 };

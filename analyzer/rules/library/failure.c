@@ -29,6 +29,14 @@ const char *failure_needer(const struct failure *failure)
     return version ? version->needed_by : symbol ? symbol->needed_by : NULL;
 }
 
+/* ctypes asks for whoever called it. */
+const char *failure_user(const struct failure *failure)
+{
+    const struct load *load = failure->load;
+    return text_or(load->kind == LOAD_DLOPEN ? load->path : NULL,
+                   text_or(load->python_caller, load->requested_by));
+}
+
 /* The provider is the copy that the needer was installed with, so a better one is a stranger. */
 static bool is_at_home(const struct trace *trace, const struct provider *provider,
                        const char *needer_path)
@@ -215,8 +223,10 @@ void failure_show_need(const struct trace *trace, struct finding *finding,
     if (!needer)
         return;
     if (provider)
-        finding_because(finding, "%s needs more than %s has:", words_file(trace, needer),
-                        provider->path);
+        finding_evidence(finding, "The copy that loaded is %s", provider->path);
+    if (provider)
+        finding_because(finding, "%s needs more than this %s has:", words_file(trace, needer),
+                        words_file(trace, provider->path));
     else
         finding_because(finding,
                         "None of the libraries of %s has this:", words_file(trace, needer));

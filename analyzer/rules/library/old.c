@@ -74,14 +74,14 @@ static void report_failure(const struct trace *trace, finding_list *findings,
     const char *minimum = release_in_name(failure, file);
     struct finding *finding =
         finding_add(findings, FINDING_LIBRARY_TOO_OLD, HARM_REAL, "%s is too old for %s%s.",
-                    words_library(trace, file->path), words_file(trace, failure_needer(failure)),
+                    words_library(trace, file->path), words_user(trace, failure_user(failure)),
                     minimum ? text_format(", which needs %s", minimum) : "");
     finding_concerns(finding, SUBJECT_FILE, file->path);
     failure_show_need(trace, finding, failure);
     finding_evidence(finding, "%s", how_it_was_found(trace, provider));
     if (provider->better_copy)
-        finding_because(finding, "%s has it, but is not the copy that loads.",
-                        provider->better_copy);
+        finding_evidence(finding, "%s has it, but is not the copy that loads",
+                         provider->better_copy);
     fix_old_provider(trace, finding, failure, file);
     failure_attach(trace, finding, failure);
 }
@@ -153,7 +153,7 @@ static void fix_old_runtime(const struct trace *trace, struct finding *finding,
 {
     const struct replay *replay = gentlest_replay(failure->diagnosis);
     const struct package *owner = trace_owner(trace, provider->path);
-    const char *needer = words_file(trace, failure_needer(failure));
+    const char *needer = words_user(trace, failure_needer(failure));
     int gcc = gcc_needed(failure->diagnosis);
     bool is_condas = owner && owner->installer == INSTALLER_CONDA;
     if (is_condas && gcc && !(replay && replay_drops(replay))) {
@@ -181,15 +181,14 @@ void rule_system_library_too_old(const struct trace *trace, finding_list *findin
         const struct provider *provider = failure_provider(failure);
         if (!provider)
             continue;
-        struct finding *finding =
-            finding_add(findings, FINDING_SYSTEM_LIBRARY_TOO_OLD, HARM_REAL,
-                        "The %s in %s is too old for %s.", provider->name,
-                        path_parent(provider->path), words_file(trace, failure_needer(failure)));
+        struct finding *finding = finding_add(
+            findings, FINDING_SYSTEM_LIBRARY_TOO_OLD, HARM_REAL, "The %s in %s is too old for %s.",
+            provider->name, path_parent(provider->path), words_user(trace, failure_user(failure)));
         finding_concerns(finding, SUBJECT_FILE, provider->path);
         failure_show_need(trace, finding, failure);
         finding_because(finding, "%s", how_it_was_found(trace, provider));
         if (provider->better_copy)
-            finding_because(finding, "%s is new enough.", provider->better_copy);
+            finding_evidence(finding, "%s is new enough", provider->better_copy);
         fix_old_runtime(trace, finding, failure, provider);
         finding->innocent = "CUDA and the driver";
         failure_attach(trace, finding, failure);

@@ -78,7 +78,7 @@ static void report_failure(const struct trace *trace, finding_list *findings,
     else if (replay)
         finding_because(finding, "%s comes from %s.", winner, replay_variable(replay));
     if (good)
-        finding_because(finding, "The copy that fits is %s.", good);
+        finding_evidence(finding, "The copy that fits is %s", good);
     fix_shadow(trace, finding, replay, good);
     failure_attach(trace, finding, failure);
 }

@@ -7,26 +7,22 @@
 #include "base/version.h"
 #include "fix/releases.h"
 #include "formats/requirements/pep440.h"
+#include "formats/requirements/pep508.h"
 #include "knowledge/components.h"
 #include "knowledge/providers.h"
 #include "rules/library/packages.h"
 #include "rules/library/words.h"
+#include "rules/packages/python_words.h"
 
 struct supply {
     const struct trace *trace;
     struct finding *finding;
     const struct failure *failure;
-    const char *asker;
-    const struct package *package;         /* the asker's */
+    const char *user;                      /* in words */
+    const struct package *package;         /* the user's */
     const struct environment *environment; /* of the Python that ran, if one did */
     missing_library_list libraries;        /* those that no package declares */
 };
-
-static const char *label_of(const struct supply *supply, const struct package *package)
-{
-    return package ? text_trim(text_format("%s %s", package->name, text_or(package->version, "")))
-                   : words_file(supply->trace, supply->asker);
-}
 
 static bool has_other_major(const struct trace *trace, const struct missing_library *library,
                             const struct package *package)
@@ -44,7 +40,7 @@ static void name_absent(const struct supply *supply, const struct need *need)
     list_each (other, &unmet)
         more += other != need && other->state == NEED_ABSENT;
     supply->finding->title =
-        text_format("%s needs %s%s not installed.", label_of(supply, need->declarer), need->name,
+        text_format("%s needs %s%s not installed.", package_label(need->declarer), need->name,
                     more ? text_format(" and %zu more, which are", more) : ", which is");
     finding_concerns(supply->finding, SUBJECT_PACKAGE, need->declarer->record);
 }
@@ -55,10 +51,14 @@ static bool supply_declared(const struct supply *supply, const struct missing_li
     struct finding *finding = supply->finding;
     const struct need *need = need_for_library(supply->trace, library->needed_by, library->name);
     const char *dropped = library_dropped_in(library->name);
-    if (!need || (dropped && need_allows(need, dropped)))
+    if (!need || (dropped && (need_allows(need, dropped) ||
+                              (need->state == NEED_MET &&
+                               version_compare(need->installed->version, dropped) >= 0))))
         return false;
     if (need->state == NEED_ABSENT && !finding->how)
         name_absent(supply, need);
+    else if (need_is_unmet(need) && !finding->how)
+        finding->title = need_sentence(need);
     if (!need->installed || need_is_unmet(need)) {
         finding->how = text_or(finding->how, need_in_words(need));
         fix_require_declared(supply->trace, &finding->fix, need);
@@ -96,7 +96,7 @@ static const char *releases_tried(const struct supply *supply, long *newest)
 
 static void order_providers(const struct supply *supply, const string_list *conda)
 {
-    const struct file *asker = trace_file(supply->trace, supply->asker);
+    const struct file *asker = trace_file(supply->trace, supply->libraries.items[0]->needed_by);
     struct fix *fix = &supply->finding->fix;
     fix_require(fix, NULL, (struct fix_request){.conda = text_join(conda, " ")});
     /* A RUNPATH turns off the RPATH by which conda's Python finds its prefix. */
@@ -122,8 +122,8 @@ static bool supply_known(const struct supply *supply)
         strings_push_unique(&debian, provider->debian);
     }
     struct finding *finding = supply->finding;
-    finding->title = text_format("%s needs %s%s, which was not found.",
-                                 label_of(supply, supply->package), first->title, releases);
+    finding->title =
+        text_format("%s needs %s%s, which was not found.", supply->user, first->title, releases);
     finding->fix.otherwise = text_format(
         "Install %s%s: load your cluster's module, or get %s from conda-forge and put its lib "
         "folder on LD_LIBRARY_PATH. With root, Debian's is %s.",
@@ -228,8 +228,8 @@ static bool supply_sibling(const struct supply *supply, int wanted, int here)
     if (!here || here == wanted || (driver && driver < here) || text_starts_with(name, "nvidia-") ||
         !text_matches_any(name, text_format("*-cuda%dx *-cu%d", wanted, wanted)))
         return false;
-    supply->finding->title = text_format("%s is for CUDA %d, and you have CUDA %d.",
-                                         label_of(supply, supply->package), wanted, here);
+    supply->finding->title =
+        text_format("%s is for CUDA %d, and you have CUDA %d.", supply->user, wanted, here);
     const char *twin = text_replace(name, text_format("%d", wanted), text_format("%d", here));
     fix_swap(&supply->finding->fix, supply->package,
              here > wanted && supply->package->version
@@ -238,55 +238,80 @@ static bool supply_sibling(const struct supply *supply, int wanted, int here)
     return true;
 }
 
+static bool is_required(const struct supply *supply, const string_list *wheels)
+{
+    list_each (wheel, wheels)
+        if (needs_on(supply->trace, graph_package(supply->environment, pep508_parse(wheel).name))
+                .count)
+            return true;
+    return false;
+}
+
+/* NVIDIA's wheels of two majors share their folders, so the second goes into one of its own. */
+static void supply_cuda(const struct supply *supply, int cuda_major, bool has_other)
+{
+    struct fix *fix = &supply->finding->fix;
+    const char *site = list_first(&supply->environment->site_packages);
+    struct cuda_order order = order_cuda(supply, cuda_major, site);
+    const char *wheels = text_join(&order.wheels, " ");
+    bool is_conda = supply->package ? package_is_conda_record(supply->package)
+                                    : supply->environment->kind == ENVIRONMENT_CONDA;
+    if (has_other || is_required(supply, &order.wheels)) {
+        const char *folder =
+            text_format("%s/cuda-%d-for-%s", text_or(supply->trace->run.home, "."), cuda_major,
+                        text_or(package_python_name(supply->package), "python"));
+        fix_require_apart(fix, wheels, folder);
+        order = order_cuda(supply, cuda_major, folder);
+    } else if (is_conda) {
+        fix_require(fix, supply->package,
+                    (struct fix_request){.conda = text_join(&order.conda_packages, " ")});
+        return;
+    } else {
+        fix_require(fix, supply->package, (struct fix_request){.pypi = wheels});
+    }
+    fix_path_prepend(fix, "LD_LIBRARY_PATH", &order.folders);
+}
+
 static void supply_undeclared(const struct supply *supply)
 {
     const struct trace *trace = supply->trace;
     struct fix *fix = &supply->finding->fix;
     const char *name = supply->libraries.items[0]->name, *other = other_major_at_hand(supply);
-    const char *site = supply->environment ? list_first(&supply->environment->site_packages) : NULL;
     int cuda_major = cuda_major_wanted(trace, &supply->libraries);
     if (supply_known(supply) || supply_sibling(supply, cuda_major, library_cuda_major(other)))
         return;
-    struct cuda_order order = order_cuda(supply, cuda_major, site);
-    const char *wheels = text_join(&order.wheels, " ");
-    const char *source = order.wheels.count ? text_format(" (on PyPI: %s)", wheels) : "";
+    string_list wheels = order_cuda(supply, cuda_major, NULL).wheels;
+    const char *source = wheels.count ? text_format(" (on PyPI: %s)", text_join(&wheels, " ")) : "";
+    if (wheels.count && supply->environment)
+        supply_cuda(supply, cuda_major, other != NULL);
     if (other) {
         supply->finding->how =
             text_format("%s was built for another major version than the %s that is installed.",
-                        words_owner(trace, supply->asker), words_library(trace, other));
+                        supply->user, words_library(trace, other));
+        fix->otherwise = text_format("Install %s as well%s.", name, source);
         fix_advise(fix,
-                   "Use a build of it for %s, or install %s as well%s. A link from one major "
-                   "version to another is no fix.",
-                   words_file(trace, other), name, source);
-    } else if (order.wheels.count && site) {
-        bool is_conda = supply->package ? package_is_conda_record(supply->package)
-                                        : supply->environment->kind == ENVIRONMENT_CONDA;
-        fix_require(fix, supply->package,
-                    (struct fix_request){
-                        wheels, is_conda ? text_join(&order.conda_packages, " ") : NULL, NULL});
-        if (!is_conda)
-            fix_path_prepend(fix, "LD_LIBRARY_PATH", &order.folders);
+                   "A build of it for %s would also do. A link from one major version to another "
+                   "is no fix.",
+                   words_file(trace, other));
     } else if (text_contains(name, "/")) {
-        fix_advise(fix, "Correct the path, or put the file there.");
+        fix->otherwise = "Correct the path, or put the file there.";
     } else {
-        fix_advise(fix,
-                   "Install the package that has %s%s. If it is installed, put its folder on "
-                   "LD_LIBRARY_PATH.",
-                   name, source);
+        fix->otherwise = text_format("Install the package that has %s%s. If it is installed, put "
+                                     "its folder on LD_LIBRARY_PATH.",
+                                     name, source);
     }
 }
 
 void supply_libraries(const struct trace *trace, struct finding *finding,
-                      const struct failure *failure, const char *asker,
-                      const missing_library_list *libraries)
+                      const struct failure *failure, const missing_library_list *libraries)
 {
+    const char *user = failure_user(failure);
     struct supply supply = {trace,
                             finding,
                             failure,
-                            asker,
-                            graph_path_owner(trace, asker),
-                            graph_environment(trace, failure->load->process),
-                            {0}};
+                            words_user(trace, user),
+                            graph_path_owner(trace, user),
+                            .environment = graph_environment(trace, failure->load->process)};
     list_each (library, libraries)
         if (!supply_declared(&supply, library))
             list_push(&supply.libraries, library);

@@ -4,7 +4,6 @@
 #include "rules/library/failure.h"
 
 /* Gives the finding its fix, and a title in the names of packages where they tell the cause.
- * `failure` is the first that lacked any of the libraries, and `asker` the file that wants them. */
+ * `failure` is the first that lacked any of the libraries. */
 void supply_libraries(const struct trace *trace, struct finding *finding,
-                      const struct failure *failure, const char *asker,
-                      const missing_library_list *libraries);
+                      const struct failure *failure, const missing_library_list *libraries);

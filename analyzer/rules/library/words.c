@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "knowledge/components.h"
+#include "rules/packages/python_words.h"
 
 const char *words_file(const struct trace *trace, const char *path)
 {
@@ -32,6 +33,12 @@ const char *words_package(const struct package *package)
     };
     return text_trim(text_format("%s%s %s", owners[package->installer], package->name,
                                  text_or(package->version, "")));
+}
+
+const char *words_user(const struct trace *trace, const char *path)
+{
+    const struct package *package = graph_path_owner(trace, path);
+    return package ? package_label(package) : words_file(trace, path);
 }
 
 const char *words_owner(const struct trace *trace, const char *path)

@@ -9,6 +9,8 @@ const char *words_file(const struct trace *trace, const char *path);
 const char *words_library(const struct trace *trace, const char *path);
 /* "pip's nvidia-cudnn-cu12 9.1.0.70". */
 const char *words_package(const struct package *package);
+/* Who a file works for: "torch 2.5.1", or else as words_file. */
+const char *words_user(const struct trace *trace, const char *path);
 /* Its package, or else the file itself. */
 const char *words_owner(const struct trace *trace, const char *path);
 /* "LD_LIBRARY_PATH", "the RPATH of libtorch.so". */
