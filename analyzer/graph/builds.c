@@ -41,8 +41,11 @@ static const char *wheel_tag_other_platform(const struct trace *trace, const cha
 const char *build_other_platform(const struct trace *trace, const struct package *package)
 {
     const char *other = NULL;
+    /* A wheel for every Python may hold a spare module for the one that built it. */
+    bool suits_any_python = text_matches_any(list_first(&package->tags), "*-abi3-* *-none-*");
     list_each (tag, &package->module_tags)
-        if (!(other = module_tag_other_platform(trace, package->seen_from, tag)))
+        if (!(other = module_tag_other_platform(trace, suits_any_python ? NULL : package->seen_from,
+                                                tag)))
             return NULL;
     if (other)
         return other;

@@ -1,7 +1,12 @@
 #include "graph/errors.h"
 
+#include <string.h>
+
 #include "base/pool.h"
 #include "base/text.h"
+#include "formats/requirements/pep440.h"
+
+#define DIGITS "0123456789"
 
 /* The text inside the quotes that come after `skipped` others. */
 static const char *quoted(const char *message, size_t skipped)
@@ -32,6 +37,43 @@ const char *miss_last(struct miss miss)
 {
     string_list parts = text_split(miss_whole(miss), ".");
     return list_last(&parts);
+}
+
+/* With the comparison that comes before each, if any does. */
+static string_list versions_in(const char *message)
+{
+    string_list versions = {0};
+    for (const char *at = message; (at = strpbrk(at, DIGITS));) {
+        const char *start = at, *relation = at - (at > message && at[-1] == ' ');
+        while (relation > message && strchr("<>=", relation[-1]))
+            relation--;
+        at += strspn(at, DIGITS ".abcdeoprstv");
+        const char *version = text_slice(start, (size_t)(at - start) - (at[-1] == '.'));
+        if (strchr(version, '.'))
+            list_push(&versions,
+                      text_format("%s%s", text_slice(relation, strspn(relation, "<>=")), version));
+    }
+    return versions;
+}
+
+bool message_has_version(const char *message, const char *version)
+{
+    string_list versions = versions_in(message);
+    list_each (each, &versions)
+        if (text_equal(each + strspn(each, "<>="), pep440_public(version)))
+            return true;
+    return false;
+}
+
+const char *message_range(const char *message, const char *found)
+{
+    string_list versions = versions_in(message), clauses = {0};
+    list_each (each, &versions)
+        if (*each == '<' || *each == '>' ||
+            (text_starts_with(each, "==") && pep440_allows(each, found) == FIT_NO))
+            strings_push_unique(&clauses, each);
+    const char *range = text_join(&clauses, ",");
+    return pep440_allows(range, found) == FIT_NO ? range : NULL;
 }
 
 const char *frames_caller(const python_frame_list *frames)

@@ -15,6 +15,12 @@ const char *miss_whole(struct miss miss);
 /* Its last part: "_C". */
 const char *miss_last(struct miss miss);
 
+/* Whether a message has that very version in it, as a word. */
+bool message_has_version(const char *message, const char *version);
+/* The range that a message asks for in place of the version that it found: ">=2.0.0rc4,<2.2.0".
+ * NULL when it spells none that leaves that version out. */
+const char *message_range(const char *message, const char *found);
+
 /* The file that asked: the innermost, but for a module's own __getattr__. */
 const char *frames_caller(const python_frame_list *frames);
 

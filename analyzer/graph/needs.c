@@ -291,6 +291,8 @@ bool package_looks_newer(const struct trace *trace, const struct package *packag
                          const struct package *other)
 {
     int votes = 2 * compare_floors(package->requires_python, other->requires_python);
+    if (package->metadata_version && other->metadata_version)
+        votes += 2 * version_compare(package->metadata_version, other->metadata_version);
     need_list ours = needs_of(trace, package), theirs = needs_of(trace, other);
     list_each (need, &ours)
         list_each (same, &theirs)

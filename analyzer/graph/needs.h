@@ -42,8 +42,8 @@ need_list needs_optional(const struct trace *trace, const struct package *packag
 /* Those of them that are unmet, on packages of which it has no other need that is met. */
 need_list needs_optional_unmet(const struct trace *trace, const struct package *package);
 
-/* Nothing installed says when it was released, but a later release asks for later things: of
- * Python, and of what both depend on. */
+/* Nothing installed says when it was released, but a later release has a later form of metadata,
+ * and asks for more of Python and of what both depend on. */
 bool package_looks_newer(const struct trace *trace, const struct package *package,
                          const struct package *other);
 

@@ -55,6 +55,7 @@ struct package {
     package_alias_list aliases;
     string_list optional_requirements; /* those of its extras, but for tests, docs and the like */
     const char *requires_python;
+    const char *metadata_version;
     bool has_binaries;
     string_list tags;        /* of a wheel with binaries: "cp311-cp311-manylinux_2_28_x86_64" */
     string_list module_tags; /* that its compiled modules are named for: "311-x86_64-linux-gnu" */

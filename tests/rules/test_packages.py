@@ -417,3 +417,29 @@ def test_a_compiled_dependent_fails_on_a_mixture_of_two_releases(env, diagnose):
     install(env, "science", "1.15", sources, ["arrays"])
     assert diagnose(env.python, "import science").faults == []
     assert diagnose(env.python, "import science.special").faults == error("package-conflict")
+
+
+@pytest.mark.parametrize(
+    ("message", "wanted"),
+    [
+        (
+            "FastOps==2.2.0 is used but incompatible. Install fast>=2.0rc4, <2.2.0.",
+            ">=2.0rc4,<2.2.0",
+        ),
+        ("Requires Fast-Operators version >= 2.7.1,<=2.8.0 but got 2.2.0.", ">=2.7.1,<=2.8.0"),
+        ("This checkpoint requires fast 12.2.0", None),
+        ("fast 2.2.0 found no boxes", None),
+    ],
+)
+def test_a_package_that_refuses_another_and_declares_nothing(env, diagnose, message, wanted):
+    install(env, "fast-ops", "2.2.0", "", module="fast")
+    install(env, "detect", "3.3", f"def load():\n    raise ValueError({message!r})")
+    result = diagnose(env.python, "import detect\ndetect.load()")
+    assert result.faults == (error("package-incompatible") if wanted else [])
+    assert not wanted or f"fast-ops{wanted}" in result.fix
+
+
+def test_a_spare_module_in_a_wheel_for_every_python_is_no_fault(env, diagnose):
+    info = build_for_another_python(env.site, fallback="pass")
+    write(info / "WHEEL", "Tag: cp39-abi3-manylinux_2_28_x86_64\n")
+    assert diagnose(env.python, "import arrays").findings == []

@@ -161,6 +161,8 @@ static void read_metadata(const struct distribution *distribution, struct packag
             package->name = text_trim(text_after(header, ":"));
         else if (text_starts_with(header, "Version:"))
             package->version = text_trim(text_after(header, ":"));
+        else if (text_starts_with(header, "Metadata-Version:"))
+            package->metadata_version = text_trim(text_after(header, ":"));
         else if (text_starts_with(header, "Requires-Python:"))
             package->requires_python = text_trim(text_after(header, ":"));
         else if (text_starts_with(header, "Requires-Dist:"))

@@ -1,6 +1,8 @@
 /* A package asks for a module or a name that is not there, and no metadata foretold it. */
+
 #include "base/path.h"
 #include "base/text.h"
+#include "fix/guard.h"
 #include "fix/ranges.h"
 #include "formats/requirements/pep440.h"
 #include "graph/imports.h"
@@ -10,6 +12,7 @@
 #include "trace/torch.h"
 
 #define COMPILED_NAMES "_[!_]* *_C C *_ext *cuda* *_ops lib*"
+#define REFUSAL_WORDS "*[Rr]equire* *ompatible* *[Nn]eeds* *supported* *>=*"
 
 static void report_unbuilt(finding_list *findings, const struct package *package,
                            const struct run_error *error, const char *missed)
@@ -40,6 +43,22 @@ static bool is_whole(const struct trace *trace, const struct package *owner, con
     return !strings_contain(&owner->lists_missed, missed);
 }
 
+/* Where no range is known, the older of the two is upgraded. */
+static void fix_older(const struct trace *trace, struct fix *fix, const struct package *caller,
+                      const struct package *other, const char *range)
+{
+    if (!range && package_looks_newer(trace, caller, other))
+        range = range_beyond(other->version, true);
+    const char *later =
+        text_format("%s%s", caller->name, range_beyond(text_or(caller->version, "0"), true));
+    /* No binary has to fit here, so any later release may do. */
+    if (!range && package_is_framework(trace, other) && package_is_published(caller) &&
+        !caller->has_binaries)
+        fix_require(fix, caller, (struct fix_request){later, later, NULL});
+    else
+        fix_fit(trace, fix, caller, other, range);
+}
+
 static void report_moved(const struct trace *trace, finding_list *findings,
                          const struct run_error *error, const struct package *caller,
                          const struct package *owner, const struct moved_name *moved)
@@ -54,13 +73,15 @@ static void report_moved(const struct trace *trace, finding_list *findings,
     finding_explains(finding, error);
     finding_concerns_release(finding, owner);
     if (!moved) {
+        /* An extension for another torch fails in both ways. */
+        finding_concerns(finding, SUBJECT_PACKAGE,
+                         package_is_framework(trace, owner) ? caller->record : NULL);
         bool is_newer = package_looks_newer(trace, caller, owner);
         finding_because(finding,
                         "It uses %s, which this %s lacks. No requirement says which release has "
                         "it, but %s seems to be the older of the two.",
                         missed, owner->name, is_newer ? owner->name : caller->name);
-        fix_fit(trace, &finding->fix, caller, owner,
-                is_newer ? range_beyond(owner->version, true) : NULL);
+        fix_older(trace, &finding->fix, caller, owner, NULL);
         return;
     }
     const char *wanted = text_format("%s%s", moved->package, moved->range);
@@ -86,6 +107,31 @@ static void check_known(const struct trace *trace, finding_list *findings,
         report_moved(trace, findings, error, caller, owner, moved);
 }
 
+/* A package checks the version of another by itself, and names the two. */
+static void check_refusal(const struct trace *trace, finding_list *findings,
+                          const struct run_error *error, const struct package *caller)
+{
+    list_each (other, &caller->seen_from->packages) {
+        const char *name = package_python_name(other);
+        const char *first_word = text_or(text_before(name, "-"), name);
+        if (other == caller || !other->site || text_matches_any(first_word, "? ?? nvidia cuda") ||
+            !error_holds(error, first_word) ||
+            !message_has_version(error->message, other->version) ||
+            text_equal(other->version, caller->version))
+            continue;
+        const char *range = message_range(error->message, other->version);
+        struct finding *finding =
+            finding_add(findings, FINDING_PACKAGE_INCOMPATIBLE, HARM_NONE, "%s refuses %s.",
+                        package_label(caller), package_label(other));
+        finding_because(finding, "It checks that version by itself%s%s.",
+                        range ? ", and asks for " : "", text_or(range, ""));
+        finding_explains(finding, error);
+        finding_concerns_release(finding, other);
+        fix_older(trace, &finding->fix, caller, other, range);
+        return;
+    }
+}
+
 static void check_error(const struct trace *trace, finding_list *findings,
                         const struct run_error *error)
 {
@@ -107,6 +153,9 @@ static void check_error(const struct trace *trace, finding_list *findings,
                strings_contain(&caller->spells_missed, missed) &&
                !text_contains(error->message, "partially initialized")) {
         report_moved(trace, findings, error, caller, owner, NULL);
+    } else if (!missed && caller && caller->seen_from && !text_contains(error->message, ".so") &&
+               text_matches_any(error->message, REFUSAL_WORDS)) {
+        check_refusal(trace, findings, error, caller);
     }
 }
 

@@ -1,7 +1,6 @@
 /* A package lacks what it declares. Environments that work are full of these, so one is blamed only
  * for an error that is about the other package. */
 #include "base/text.h"
-#include "formats/requirements/pep440.h"
 #include "graph/imports.h"
 #include "knowledge/python_packages.h"
 #include "rules/packages/extension.h"
@@ -24,7 +23,7 @@ static bool is_about(const struct run_error *error, const struct need *need)
     /* Many check for themselves, and say what they found. */
     return error_holds(error, need->name) &&
            (need->installed
-                ? error_holds(error, pep440_public(need->installed->version))
+                ? message_has_version(error->message, need->installed->version)
                 : text_matches_any(error->type, "*ImportError *NotFound*Error *NotFound") &&
                       !error_is_about_data(error) && !text_contains(error->message, ".so"));
 }
