@@ -63,7 +63,7 @@ def test_a_cpu_torch_is_named_in_a_notebook(cpu_torch, kernel):
     [
         "pytest test_gpu.py",
         "python serve_model.py",
-        "python -c 'import loguru, torch; loguru.logger.catch(torch.ones(2).cuda)()'",
+        "python -c 'import loguru, torch; loguru.logger.catch(lambda: torch.ones(2).cuda())()'",
     ],
     ids=["pytest", "server", "loguru"],
 )
