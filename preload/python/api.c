@@ -122,7 +122,8 @@ bool python_text_contains(PyObject *text, const char *part)
 
 long python_integer(PyObject *number)
 {
-    long value = python_is(number, python.PyLong_Type) ? python.PyLong_AsLong(number) : 0;
-    python.PyErr_Clear();
-    return value;
+    int overflow;
+    return python_is(number, python.PyLong_Type)
+               ? python.PyLong_AsLongAndOverflow(number, &overflow)
+               : 0;
 }

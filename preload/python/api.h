@@ -20,11 +20,10 @@ typedef int python_hook(const char *event, PyObject *arguments, void *data);
     X(void, Py_DecRef, PyObject *)                                                   \
     X(void, PyErr_Clear, void)                                                       \
     X(void, PyErr_GetExcInfo, PyObject **, PyObject **, PyObject **)                 \
-    X(long, PyLong_AsLong, PyObject *)                                               \
+    X(long, PyLong_AsLongAndOverflow, PyObject *, int *)                             \
     X(PyObject *, PyObject_GenericGetDict, PyObject *, void *)                       \
     X(PyObject *, PySys_GetObject, const char *)                                     \
     X(PyObject *, PyObject_Type, PyObject *)                                         \
-    X(PyObject *, PyObject_Str, PyObject *)                                          \
     X(PyObject *, PyObject_GetAttrString, PyObject *, const char *)                  \
     X(PyObject *, PyObject_CallMethod, PyObject *, const char *, const char *, ...)  \
     X(int, PyType_IsSubtype, PyObject *, PyObject *)                                 \

@@ -32,14 +32,18 @@ void exception_append_type(struct string_builder *builder, PyObject *exception)
     python.Py_DecRef(type);
 }
 
+/* Not by PyObject_Str, which runs pending signal handlers, and so could swallow a Ctrl-C. */
 static bool append_integer(struct string_builder *builder, PyObject *value)
 {
-    bool is_integer = python_is_exactly(value, python.PyLong_Type);
-    PyObject *text = is_integer ? python.PyObject_Str(value) : NULL;
-    python.PyErr_Clear();
-    bool appended = python_append(builder, text);
-    python.Py_DecRef(text);
-    return appended;
+    if (!python_is_exactly(value, python.PyLong_Type))
+        return false;
+    int overflow;
+    long number = python.PyLong_AsLongAndOverflow(value, &overflow);
+    if (overflow)
+        return false;
+    string_append(builder, number < 0 ? "-" : "");
+    string_append_number(builder, number < 0 ? -(uint64_t)number : (uint64_t)number);
+    return true;
 }
 
 static bool append_os_error(struct string_builder *builder, PyObject *exception)

@@ -23,6 +23,7 @@ static const struct presenter {
     {"logging", "_log", "exc_info", "level", FAR, EXCEPTION_LOGGED},
     {"loguru._logger", "_log", "exception", "level_no", FAR, EXCEPTION_LOGGED},
     {"IPython.core.interactiveshell", "showtraceback", "value", "", FAR, EXCEPTION_IN_NOTEBOOK},
+    {"code", "showtraceback", "", "", FAR, EXCEPTION_IN_NOTEBOOK}, /* the prompt, from 3.13 */
     {"_pytest._code.code", "getrepr", "self", "", FAR, EXCEPTION_IN_TEST},
     {"unittest.result", "addError", "err", "", FAR, EXCEPTION_IN_TEST},
     {"unittest.result", "addFailure", "err", "", FAR, EXCEPTION_IN_TEST},

@@ -221,6 +221,26 @@ serve()
     assert outcome.stdout.startswith("None") and record["shown"][0]["type"] == "Odd"
 
 
+def test_a_console_shows_its_errors(script, python):
+    source = "import code\ncode.InteractiveConsole().push('raise OSError(-1, \"odd\")')"
+    assert shown(script(python, source)[0]) == [("notebook", "[Errno -1] odd")]
+
+
+def test_a_ctrl_c_during_the_hook_is_not_lost(script, python):
+    # No bytecode runs between the signal and the audit event.
+    source = """
+import _thread, functools, sys
+error = OSError(2, "absent")
+steps = [_thread.interrupt_main, functools.partial(sys.audit, "sys.excepthook", 0, 0, error, 0)]
+try:
+    list(map(functools.partial.__call__, map(functools.partial, steps)))
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    outcome, record = script(python, source)
+    assert outcome.stdout == "interrupted\n" and record["exception"]["type"] == "FileNotFoundError"
+
+
 def test_a_group_leads_to_its_first_member(script, python):
     source = """
 class Group(Exception): pass
