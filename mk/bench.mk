@@ -1,6 +1,6 @@
 # BENCH takes the benchmark's options, such as --instructions. See docs/performance.md.
 .PHONY: bench
-bench: all $(VENV)/bin/pytest
+bench: all $(VENV)/bin/pytest bench-doctor
 	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
 		$(VENV)/bin/python tests/bench/overhead_bench.py $(BENCH)
 	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
@@ -12,3 +12,8 @@ bench: all $(VENV)/bin/pytest
 bench-errors: all $(VENV)/bin/pytest
 	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
 		$(VENV)/bin/python tests/bench/logged_errors_bench.py
+
+.PHONY: bench-doctor
+bench-doctor: all $(VENV)/bin/pytest
+	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
+		$(VENV)/bin/python tests/bench/doctor_bench.py

@@ -207,7 +207,9 @@ enum impact load_impact(const struct trace *trace, const struct load *load)
         return ending_error_with(trace, path_name(load->name)) || ending_of(trace)->mystery
                    ? IMPACT_FATAL
                    : IMPACT_DEGRADED;
-    if (error_of_load(trace, load))
+    /* Of doctor's rehearsals, only those that break a package are recorded. */
+    const struct process *process = trace_process(trace, load->process);
+    if (error_of_load(trace, load) || (process && process->rehearsed))
         return IMPACT_FATAL;
     bool has_no_cause = !diagnosis->message && !load->error;
     if (load->recovered || has_no_cause ||

@@ -4,6 +4,7 @@ Each check runs in a process of its own, where its exception goes uncaught, so t
 or crash neither hides another nor needs reporting: the trace holds it.
 """
 
+import contextlib
 import glob
 import importlib
 import importlib.util
@@ -12,7 +13,7 @@ import re
 import signal
 import sys
 from functools import partial
-from typing import Callable, List
+from typing import Any, Callable, List
 
 # doctor.c knows this status.
 NOTHING_TO_PROBE = 3
@@ -21,6 +22,18 @@ SIGNAL_STATUS_BASE = 128
 CHECK_TIMEOUT_SECONDS = 600
 # Others are found by their metadata, which a conda package or a checkout may lack.
 USUAL_EXTENSIONS = ["torchvision", "torchaudio", "xformers", "flash_attn"]
+
+
+def show_progress(text: str) -> None:
+    terminal = os.environ.get("CUDATRACE_DOCTOR_TERMINAL")
+    if terminal:
+        with contextlib.suppress(OSError), open(terminal, "w", encoding="utf-8") as stream:
+            stream.write("\r\033[K" + text)
+
+
+def try_import(name: str) -> Any:
+    show_progress("cudatrace: trying " + name)
+    return importlib.import_module(name)
 
 
 def is_installed(name: str) -> bool:
@@ -67,7 +80,7 @@ def torch_extensions() -> List[str]:
 
 def check_extension(name: str) -> int:
     torch = importlib.import_module("torch")
-    package = importlib.import_module(name)
+    package = try_import(name)
     if name == "torchvision":
         for device in ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]:
             package.ops.nms(torch.ones(1, 4, device=device), torch.ones(1, device=device), 0.5)
@@ -91,14 +104,14 @@ def check_torch_on_gpu() -> int:
 
 def check_torch() -> int:
     # Importing starts no CUDA context, so the checks can share one import.
-    importlib.import_module("torch")
+    try_import("torch")
     signal.alarm(0)
     extensions = [partial(check_extension, name) for name in torch_extensions()]
     return run_apart([*extensions, check_torch_on_gpu])
 
 
 def check_tensorflow() -> int:
-    tensorflow = importlib.import_module("tensorflow")
+    tensorflow = try_import("tensorflow")
     image = tensorflow.ones([1, 8, 8, 1])
     tensorflow.matmul(image[0, :, :, 0], image[0, :, :, 0]).numpy()
     tensorflow.nn.conv2d(image, tensorflow.ones([2, 2, 1, 1]), 1, "SAME").numpy()
@@ -106,13 +119,13 @@ def check_tensorflow() -> int:
 
 
 def check_jax() -> int:
-    matrix = importlib.import_module("jax.numpy").ones((8, 8))
+    matrix = try_import("jax.numpy").ones((8, 8))
     (matrix @ matrix).block_until_ready()
     return 0
 
 
 def check_cupy() -> int:
-    cupy = importlib.import_module("cupy")
+    cupy = try_import("cupy")
     try:
         cupy.cuda.runtime.getDeviceCount()
     except cupy.cuda.runtime.CUDARuntimeError:
@@ -130,7 +143,7 @@ def driver_works() -> bool:
 
 
 def check_onnxruntime() -> int:
-    onnxruntime = importlib.import_module("onnxruntime")
+    onnxruntime = try_import("onnxruntime")
     if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
         return 0
     if hasattr(onnxruntime, "preload_dlls"):
@@ -157,4 +170,6 @@ if __name__ == "__main__":
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     installed = [check for name, check in CHECKS if is_installed(name)]
-    sys.exit(run_apart(list(installed)) if installed else NOTHING_TO_PROBE)
+    status = run_apart(list(installed)) if installed else NOTHING_TO_PROBE
+    show_progress("")
+    sys.exit(status)

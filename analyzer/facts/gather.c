@@ -6,6 +6,7 @@
 #include "facts/cuda/driver.h"
 #include "facts/cuda/toolkits.h"
 #include "facts/describe.h"
+#include "facts/examine/examine.h"
 #include "facts/packages/installed.h"
 #include "facts/python/environments.h"
 #include "facts/python/extensions.h"
@@ -26,6 +27,7 @@ static const struct {
     {"looking for other copies", copies_add_rivals},
     {"reading the driver", driver_gather},
     {"following the loader's search", search_explain},
+    {"examining the whole environment", examine_gather},
     {"checking the packages that failed", suspects_examine},
     {"reading torch's extensions", extensions_gather},
     {"checking torch's own libraries", torch_substitutes_gather},

@@ -82,6 +82,7 @@ const struct framework_kind framework_kinds[] = {
         .name = "onnxruntime",
         .packages = "onnxruntime onnxruntime-gpu",
         .libraries = "libonnxruntime libonnxruntime_providers_*",
+        .opens = "cublas cudnn",
         .kernels = "libonnxruntime_providers_cuda",
         .cuda_wheel = "onnxruntime-gpu",
         .rival_wheels = "onnxruntime onnxruntime-gpu",

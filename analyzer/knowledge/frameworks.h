@@ -43,8 +43,10 @@ struct framework_kind {
 /* Ended by a zeroed row. */
 extern const struct framework_kind framework_kinds[];
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the parameter is a declared name
 #define framework_kind_each(kind) \
     for (const struct framework_kind *kind = framework_kinds; kind->name; kind++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* NULL for a name, or a package, that is no framework's. */
 const struct framework_kind *framework_kind_named(const char *name);

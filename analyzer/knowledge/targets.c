@@ -36,6 +36,10 @@ const struct gpu_architecture gpu_architectures[] = {
 };
 // clang-format on
 
+enum {
+    SM_OF_GB10 = 121
+};
+
 static const char *const first_cuda_by_variant[] = {
     [GPU_VARIANT_FAMILY] = "12.9",
     [GPU_VARIANT_EXACT] = "12.0",
@@ -47,6 +51,11 @@ const struct gpu_architecture *gpu_architecture_of(unsigned sm)
         if (row->sm == sm)
             return row;
     return NULL;
+}
+
+bool gpu_architecture_is_for_arm(const struct gpu_architecture *architecture)
+{
+    return !architecture->oldest_driver || architecture->sm == SM_OF_GB10;
 }
 
 const char *target_first_cuda(struct gpu_image target)

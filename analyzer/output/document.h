@@ -31,8 +31,9 @@ enum priority {
 struct table_row {
     string_list cells;
     enum tone tone;
-    bool minor;        /* it has PRIORITY_LOW, whatever the table has */
-    const char *group; /* gives the row a colour in HTML, such as that of an origin */
+    LIST(enum tone) cell_tones; /* one for each cell of a grid, which HTML shades; else empty */
+    bool minor;                 /* it has PRIORITY_LOW, whatever the table has */
+    const char *group;          /* gives the row a colour in HTML, such as that of an origin */
 };
 
 struct table {

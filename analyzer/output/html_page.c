@@ -29,7 +29,8 @@ const char *html_escape(const char *text)
 
 static void add_table(struct buffer *page, const struct table *table)
 {
-    buffer_add(page, "<table>\n");
+    bool is_grid = table->rows.count && table->rows.items[0]->cell_tones.count;
+    buffer_add(page, is_grid ? "<table class=\"grid\">\n" : "<table>\n");
     if (*text_join(&table->headers, "")) {
         buffer_add(page, "<thead><tr>");
         list_each (header, &table->headers)
@@ -42,7 +43,11 @@ static void add_table(struct buffer *page, const struct table *table)
             buffer_format(page, " data-group=\"%s\"", html_escape(row->group));
         buffer_add(page, ">");
         list_each (cell, &row->cells)
-            buffer_format(page, "<td>%s</td>", html_escape(cell));
+            if (cell_index < row->cell_tones.count)
+                buffer_format(page, "<td class=\"%s\">%s</td>",
+                              tone_classes[*row->cell_tones.items[cell_index]], html_escape(cell));
+            else
+                buffer_format(page, "<td>%s</td>", html_escape(cell));
         buffer_add(page, "</tr>\n");
     }
     buffer_add(page, "</table>\n");

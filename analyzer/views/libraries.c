@@ -29,7 +29,9 @@ static library_list fold_loads(const struct trace *trace, bool undone)
     library_list libraries = {0};
     struct map by_reason = {0}, paths = {0};
     list_each (load, &trace->loads) {
-        if (undone ? !load_was_undone(trace, load) : load->failed || !load->path)
+        const struct process *process = trace_process(trace, load->process);
+        if ((process && process->rehearsed) ||
+            (undone ? !load_was_undone(trace, load) : load->failed || !load->path))
             continue;
         const char *key =
             text_format("%d %d %s", load->found_by, load->found_by_observed, load->path);

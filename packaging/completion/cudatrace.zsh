@@ -8,7 +8,7 @@ commands=(
     'diff:show what differs between two runs'
     'inspect:list the SASS and PTX in files'
     'pid:show what a running process has loaded'
-    'doctor:probe the frameworks of a Python environment'
+    'doctor:check a Python environment, for this machine or others'
 )
 output_options=(
     '(--json)--format=[output format]:format:(text json markdown html)'
@@ -43,11 +43,14 @@ check)
         '*--ignore=[a finding to pass over]:id:' '*:trace:_files' ;;
 diff) _arguments $output_options '1:trace:_files' '2:trace:_files' ;;
 inspect)
-    _arguments $output_options '--gpu=[predict for this GPU]:sm_NN:' \
-        '--driver=[predict for this driver]:CUDA version:' \
+    _arguments $output_options '--gpu=[predict for this GPU]:GPU:' \
+        '--driver=[predict for this driver]:driver:' \
         '--extract=[write the images here]:folder:_files -/' '*:file:_files' ;;
 pid)
     _arguments $output_options '(-o --output)'{-o+,--output=}'[also save a trace]:trace:_files' \
         '1:process:_pids' ;;
-doctor) _arguments $output_options '1:python:_command_names -e' ;;
+doctor)
+    _arguments $output_options '*--gpu=[judge for this GPU]:GPU:' \
+        '--driver=[judge for this driver]:driver:' '--static[import nothing]' \
+        '--fail-on=[exit with 1 on]:severity:(error warning)' '1:python or environment:_files' ;;
 esac

@@ -32,7 +32,7 @@ static void fuzz_input(const uint8_t *data, size_t size)
     };
     struct survey survey = {.machine = size % 3 < 2 ? &machines[size % 3] : NULL, .files_read = 1};
     struct elf_file *file = elf_open_bytes(data, size);
-    struct inventory *inventory = inventory_take(file);
+    struct code_inventory *inventory = inventory_take(file);
     gpu_code_scan(file, &(struct gpu_code_visitor){unpack, NULL, &(struct elf_bytes){data, size}});
     elf_close(file);
 

@@ -11,7 +11,7 @@
 #include "knowledge/image.h"
 
 struct counter {
-    struct inventory *inventory;
+    struct code_inventory *inventory;
     struct map groups; /* by their keys */
     struct buffer key; /* of the fatbin being read: the texts of its images */
     LIST(struct stored_image) texts;
@@ -24,7 +24,8 @@ struct stored_image {
     const char *text; /* with a space after it */
 };
 
-static struct image_tally *find_tally(const struct inventory *inventory, struct gpu_image image)
+static struct image_tally *find_tally(const struct code_inventory *inventory,
+                                      struct gpu_image image)
 {
     list_each (tally, &inventory->tallies)
         if (gpu_image_compare(tally->image, image) == 0)
@@ -51,7 +52,7 @@ static const char *text_of(struct counter *counter, const struct fatbin_entry *e
 static void count_image(void *context, const struct fatbin_entry *entry)
 {
     struct counter *counter = context;
-    struct inventory *inventory = counter->inventory;
+    struct code_inventory *inventory = counter->inventory;
     const char *text = text_of(counter, entry);
     if (!text) {
         counter->has_too_many_names = true;
@@ -103,9 +104,9 @@ static int linked_cuda_major(const struct elf_file *file)
     return major;
 }
 
-struct inventory *inventory_take(const struct elf_file *file)
+struct code_inventory *inventory_take(const struct elf_file *file)
 {
-    struct inventory *inventory = NEW(struct inventory);
+    struct code_inventory *inventory = NEW(struct code_inventory);
     struct counter counter = {.inventory = inventory};
     struct gpu_code_scan scan =
         gpu_code_scan(file, &(struct gpu_code_visitor){count_image, count_fatbin, &counter});
@@ -119,9 +120,9 @@ struct inventory *inventory_take(const struct elf_file *file)
     return inventory;
 }
 
-struct inventory *inventory_copy(const struct inventory *inventory)
+struct code_inventory *inventory_copy(const struct code_inventory *inventory)
 {
-    struct inventory *copy = NEW(struct inventory);
+    struct code_inventory *copy = NEW(struct code_inventory);
     *copy = *inventory;
     copy->binary.path = text_copy(inventory->binary.path);
     copy->binary.fatbins = (fatbin_group_list){0};

@@ -17,7 +17,7 @@ struct image_tally {
 };
 typedef LIST(struct image_tally) image_tally_list;
 
-struct inventory {
+struct code_inventory {
     struct gpu_binary binary;
     enum gpu_file_kind kind;
     const char *damage;
@@ -28,9 +28,9 @@ struct inventory {
     uint64_t unpacked_size; /* what extracting would write */
     struct fitness fitness; /* for the survey's machine; zeroed without one */
 };
-typedef LIST(struct inventory) inventory_list;
+typedef LIST(struct code_inventory) code_inventory_list;
 
 /* The path is left for the caller to fill. */
-struct inventory *inventory_take(const struct elf_file *file);
+struct code_inventory *inventory_take(const struct elf_file *file);
 /* Into the current pool. */
-struct inventory *inventory_copy(const struct inventory *inventory);
+struct code_inventory *inventory_copy(const struct code_inventory *inventory);

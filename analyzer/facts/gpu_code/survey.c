@@ -61,10 +61,11 @@ static void mark_seen(const struct walk *walk, const struct stat *status)
     pool_use(scratch);
 }
 
-static void keep_inventory(const struct walk *walk, const char *path, const struct inventory *found)
+static void keep_inventory(const struct walk *walk, const char *path,
+                           const struct code_inventory *found)
 {
     struct pool *scratch = pool_use(walk->results);
-    struct inventory *kept = inventory_copy(found);
+    struct code_inventory *kept = inventory_copy(found);
     kept->binary.path = text_or(disk_real_path(path), text_copy(path));
     if (walk->survey->machine)
         kept->fitness = gpu_fit_judge(&kept->binary, walk->survey->machine);
@@ -93,7 +94,7 @@ static bool read_file(const struct walk *walk, const char *path, const struct el
         return true;
     }
     walk->survey->files_read++;
-    const struct inventory *found = inventory_take(file);
+    const struct code_inventory *found = inventory_take(file);
     if (found->kind == GPU_FILE_OTHER && was_named) {
         keep_problem(walk, path, why_unsuitable(file));
         return true;

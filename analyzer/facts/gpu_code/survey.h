@@ -13,7 +13,7 @@ struct problem {
 
 struct survey {
     const struct machine *machine; /* NULL without --gpu */
-    inventory_list files;          /* those that were named, and those that hold GPU code */
+    code_inventory_list files;     /* those that were named, and those that hold GPU code */
     LIST(struct problem) problems;
     size_t files_read;
     size_t packed_count; /* wheels and conda packages in the folders, which are not opened */

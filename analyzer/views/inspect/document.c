@@ -25,7 +25,7 @@ static const char *image_note(struct gpu_image image)
     return text_join(&notes, "; ");
 }
 
-static void add_images(struct document *document, const struct inventory *file)
+static void add_images(struct document *document, const struct code_inventory *file)
 {
     const char *title =
         text_format("%s: %s", file->binary.path, phrase_count(file->fatbin_count, "fatbin"));
@@ -37,7 +37,7 @@ static void add_images(struct document *document, const struct inventory *file)
                       wording_size(tally->stored_size), image_note(tally->image));
 }
 
-static const char *common_folder(const inventory_list *files)
+static const char *common_folder(const code_inventory_list *files)
 {
     const char *folder = path_parent(files->items[0]->binary.path);
     list_each (file, files)
@@ -49,7 +49,7 @@ static const char *common_folder(const inventory_list *files)
 
 static void add_files(struct document *document, const struct survey *survey, bool verbose)
 {
-    inventory_list files = wording_order(survey);
+    code_inventory_list files = wording_order(survey);
     const char *folder = common_folder(&files);
     struct section *section = document_add_section(document, text_format("In %s", folder));
     section->priority = PRIORITY_NORMAL;

@@ -4,7 +4,7 @@
 #include "views/inspect/present.h"
 #include "views/inspect/wording.h"
 
-static json_t *images_json(const struct inventory *file)
+static json_t *images_json(const struct code_inventory *file)
 {
     json_t *images = json_object();
     list_each (tally, &file->tallies)
@@ -22,7 +22,7 @@ static json_t *outcomes_json(const struct outcomes *outcomes)
     return counts;
 }
 
-static json_t *file_json(const struct inventory *file, bool has_target)
+static json_t *file_json(const struct code_inventory *file, bool has_target)
 {
     const struct outcomes *outcomes = &file->fitness.outcomes;
     const char *verdict = has_target ? gpu_verdict_name(file->fitness.verdict) : NULL;
@@ -36,7 +36,7 @@ static json_t *file_json(const struct inventory *file, bool has_target)
 json_t *survey_json(const struct survey *survey)
 {
     const struct machine *target = survey->machine;
-    inventory_list deciders = wording_deciders(survey);
+    code_inventory_list deciders = wording_deciders(survey);
     const char *verdict =
         target && deciders.count ? gpu_fit_name(deciders.items[0]->fitness.fit) : NULL;
     const char *driver = target && !target->driver_assumed ? target->driver_cuda : NULL;

@@ -12,7 +12,7 @@ enum {
 
 /* The files that hold GPU code, taken together. */
 struct totals {
-    inventory_list holders;
+    code_inventory_list holders;
     string_list names_by_fit[GPU_FIT_OTHER_HOST + 1]; /* of those that decide */
     const struct fitness *first_by_fit[GPU_FIT_OTHER_HOST + 1];
     string_list failing_others;
@@ -23,7 +23,7 @@ struct totals {
 static struct totals totals_of(const struct survey *survey)
 {
     struct totals totals = {0};
-    inventory_list files = wording_order(survey);
+    code_inventory_list files = wording_order(survey);
     size_t decider_count = wording_deciders(survey).count;
     list_each (file, &files) {
         if (file->tallies.count == 0)
@@ -45,7 +45,7 @@ static struct totals totals_of(const struct survey *survey)
     return totals;
 }
 
-static const char *what_file_holds(const struct inventory *file)
+static const char *what_file_holds(const struct code_inventory *file)
 {
     static const struct {
         enum gpu_image_kind kind;

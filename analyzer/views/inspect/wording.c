@@ -22,7 +22,7 @@ enum rank {
     RANK_EMPTY,
 };
 
-static enum rank rank(const struct inventory *file)
+static enum rank rank(const struct code_inventory *file)
 {
     if (!file->has_functions)
         return file->tallies.count ? RANK_PLACEHOLDERS : RANK_EMPTY;
@@ -31,7 +31,7 @@ static enum rank rank(const struct inventory *file)
 
 static int compare_importance(const void *left_file, const void *right_file)
 {
-    const struct inventory *left = left_file, *right = right_file;
+    const struct code_inventory *left = left_file, *right = right_file;
     if (rank(left) != rank(right))
         return rank(left) < rank(right) ? -1 : 1;
     if (left->fitness.fit != right->fitness.fit)
@@ -42,25 +42,25 @@ static int compare_importance(const void *left_file, const void *right_file)
     return (left->stored_size < right->stored_size) - (left->stored_size > right->stored_size);
 }
 
-inventory_list wording_order(const struct survey *survey)
+code_inventory_list wording_order(const struct survey *survey)
 {
-    inventory_list files = {0};
+    code_inventory_list files = {0};
     list_each (file, &survey->files)
         list_push(&files, file);
     list_sort(&files, compare_importance);
     return files;
 }
 
-inventory_list wording_deciders(const struct survey *survey)
+code_inventory_list wording_deciders(const struct survey *survey)
 {
-    inventory_list files = wording_order(survey), deciders = {0};
+    code_inventory_list files = wording_order(survey), deciders = {0};
     list_each (file, &files)
         if (rank(file) == rank(files.items[0]) && rank(file) != RANK_EMPTY)
             list_push(&deciders, file);
     return deciders;
 }
 
-const char *wording_file_name(const struct inventory *file)
+const char *wording_file_name(const struct code_inventory *file)
 {
     const char *name = path_name(file->binary.path);
     return text_starts_with(name, "lib")
@@ -68,7 +68,7 @@ const char *wording_file_name(const struct inventory *file)
                : path_join(path_name(path_parent(file->binary.path)), name);
 }
 
-string_list wording_image_names(const struct inventory *file, enum gpu_image_kind kind)
+string_list wording_image_names(const struct code_inventory *file, enum gpu_image_kind kind)
 {
     string_list names = {0};
     list_each (tally, &file->tallies)
@@ -77,7 +77,7 @@ string_list wording_image_names(const struct inventory *file, enum gpu_image_kin
     return names;
 }
 
-const char *wording_architectures(const struct inventory *file, enum gpu_image_kind kind)
+const char *wording_architectures(const struct code_inventory *file, enum gpu_image_kind kind)
 {
     string_list names = wording_image_names(file, kind), numbers = {0};
     list_each (name, &names)

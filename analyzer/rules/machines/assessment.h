@@ -1,0 +1,38 @@
+/* Whether an examined environment runs on a machine, package by package. */
+#pragma once
+
+#include "trace/trace.h"
+
+/* One package, on one machine. */
+struct part {
+    const char *label; /* "torch 2.8.0" */
+    const struct package *package;
+    const struct framework *framework; /* that cannot use a GPU without it */
+    bool decides;                      /* for the machine; an extension does not */
+    const struct gpu_binary *binary;   /* that its fitness is of; NULL for a build without CUDA */
+    struct fitness fitness;
+};
+typedef LIST(struct part) part_list;
+
+struct assessment {
+    const struct machine *machine;
+    part_list parts;          /* the same on every machine, each framework's own first */
+    const struct part *worst; /* of those that decide; NULL when there is nothing for a GPU */
+    enum gpu_fit fit;
+};
+typedef LIST(struct assessment) assessment_list;
+
+/* For the machines that were named, or else for this machine's GPUs. */
+assessment_list assessments_of(const struct trace *trace);
+
+/* "has no code for sm_60", "is a CPU build". */
+const char *part_words(const struct part *part, const struct machine *machine);
+
+struct support {
+    bool has_gpu_code;
+    string_list archs;         /* that it runs on with some driver, in ascending order */
+    string_list jit_archs;     /* those of them where PTX has to be compiled */
+    const char *oldest_driver; /* a branch; NULL when no limit is known */
+};
+
+struct support support_of(const struct trace *trace);
