@@ -54,7 +54,7 @@ static enum need_state state_of(const struct need *need)
     /* Of another conda environment, only the Python packages are seen. */
     const struct environment *environment = need->declarer->seen_from;
     if (!installed)
-        return graph_is_whole(environment) &&
+        return environment && graph_is_whole(environment) &&
                        (!package_is_conda_record(need->declarer) ||
                         text_equal(need->declarer->root, environment->prefix))
                    ? NEED_ABSENT
