@@ -143,7 +143,7 @@ struct outcome call_handle(enum call call, void *const *arguments, const void *c
         else if (real && call_is_loader(call))
             return handle_loader_call(call, real, arguments, caller);
         else if (real && call >= CALL_WAIT)
-            return (struct outcome){.target = real, .result = (void *)waits_witness(real)};
+            return (struct outcome){.target = real, .result = (void *)waits_witness(call, real)};
         else if (real)
             children_note(call, arguments);
     }

@@ -16,9 +16,12 @@ static void record_ending(int pid, int status)
         record_write(RECORD_ENDED, &body, sizeof body, NULL, 0);
 }
 
-wait_witness *waits_witness(void *real)
+/* Before glibc 2.32 libpthread has both of these, and libc alone has the others. */
+wait_witness *waits_witness(enum call call, void *real)
 {
-    return objects_at(real) == objects_at(next_definition(CALL_WAITPID)) ? record_ending : NULL;
+    bool is_namesake =
+        call == CALL_WAIT && objects_at(real) != objects_at(next_definition(CALL_WAITPID));
+    return is_namesake ? NULL : record_ending;
 }
 
 static int call_waitid(wait_function *real, void *const *arguments, wait_witness *witness)

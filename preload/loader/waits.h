@@ -7,7 +7,7 @@
 typedef void wait_witness(int pid, int status);
 
 /* NULL when `real` is a namesake of libc's function, which may take other arguments. */
-wait_witness *waits_witness(void *real);
+wait_witness *waits_witness(enum call call, void *real);
 
 /* Makes the call, and gives its result. This runs in the copy whose stub was called: a thread can
  * be cancelled here, and not every unwinder knows of an auditor's frames. */

@@ -61,7 +61,7 @@ def marked(outcome, mark):
 @pytest.mark.parametrize("call", WAITS)
 def test_every_kind_of_wait_shows_how_the_child_ended(tracer, call):
     tracer.needs_exec()
-    waiter = tracer.system.program(tracer.folder / "waiter", WAITER.format(call=call))
+    waiter = tracer.system.program(tracer.folder / "waiter", WAITER.format(call=call), "-pthread")
     for step, expected in [("no-such-step", (2, None)), ("kill", (None, signal.SIGKILL))]:
         parent, child = tracer.compare(waiter, tracer.probe, step).processes
         assert (ending(parent), ending(child)) == ((0, None), expected)

@@ -46,7 +46,10 @@ HOST_CONFIG = """
 COMPILER = """
 #include <stdio.h>
 #include <string.h>
-int main(int count, char **words) {{ return strcmp(words[1], "-dumpversion") ? {status} : puts("{major}") < 0; }}
+int main(int count, char **words)
+{{
+    return strcmp(words[1], "-dumpversion") ? {status} : puts("{major}") < 0;
+}}
 """
 
 ARCHITECTURES = {"11.0": "35 70 80", "11.8": "35 70 80 90", "12.4": "70 80 90 90a", "13.0": "80 90"}
@@ -125,7 +128,8 @@ def test_with_the_check_waived_a_newer_gcc_is_only_a_suspect(toolkit, make, gcc_
 def test_torchs_own_check_of_gcc(env, diagnose, bound, newest):
     message = (
         "The current installed version of g++ (14.2.0) is greater than the maximum required "
-        f"version by CUDA 11.8. Please make sure to use an adequate version of g++ (>=6.0.0, {bound})."
+        "version by CUDA 11.8. Please make sure to use an adequate version of g++ "
+        f"(>=6.0.0, {bound})."
     )
     result = diagnose(env.python, raising(message))
     assert result.faults == [("host-compiler-unsuited", "error")]

@@ -22,9 +22,10 @@ import zipfile
 {check}
 def build_wheel(folder, config_settings=None, metadata_directory=None):
     with zipfile.ZipFile(folder + "/fastop-1.0-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("fastop-1.0.dist-info/METADATA", "Metadata-Version: 2.1\\nName: fastop\\nVersion: 1.0\\n")
-        wheel.writestr("fastop-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n")
-        wheel.writestr("fastop-1.0.dist-info/RECORD", "")
+        info = "fastop-1.0.dist-info/"
+        wheel.writestr(info + "METADATA", "Metadata-Version: 2.1\\nName: fastop\\nVersion: 1.0\\n")
+        wheel.writestr(info + "WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n")
+        wheel.writestr(info + "RECORD", "")
     return "fastop-1.0-py3-none-any.whl"
 """
 
