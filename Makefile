@@ -1,4 +1,4 @@
-# `make` builds build/bin/cudatrace; `make test` tests it. Each area adds its rules in mk/.
+# `make` builds build/bin/cudatrace; `make help` lists the rest. Each area adds its rules in mk/.
 # Not taken from the environment, where conda's compilers give BUILD another meaning.
 BUILD := build
 VERSION := $(shell cat VERSION)
@@ -7,9 +7,18 @@ CFLAGS ?= -O2 -g
 # CI sets WERROR=-Werror. A newer compiler's new warning must not stop a user's install.
 WARNINGS := -Wall -Wextra $(WERROR) -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
 
+# A step prints one short line. V=1 prints its command instead, and -s nothing.
+ifneq ($(V),1)
+ifeq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
+announce = printf '  %-5s %s\n' $1 $2
+endif
+.SILENT:
+endif
+
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all clean
+## Build the program and the preload
 all: $(BUILD)/bin/cudatrace
 
 # Static, so that it starts on an old cluster and under the broken search path that it examines.
@@ -27,18 +36,21 @@ ANALYZER_FLAGS = -std=gnu11 -D_GNU_SOURCE -DCUDATRACE_VERSION='"$(VERSION)"' -Ia
 ANALYZER_LIBS = $(DEPS_LDFLAGS) $(DEPS_LIBS)
 
 $(ANALYZER_OBJECTS): $(BUILD)/obj/%.o: %.c VERSION | $(DEPS)
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
+	$(call announce,CC,$<)
 	$(CC) $(ANALYZER_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(ANALYZER_ARCHIVE): $(filter-out $(ANALYZER_MAIN),$(ANALYZER_OBJECTS))
-	@rm -f $@
-	@$(AR) qcs $@ $^
+	rm -f $@
+	$(AR) qcs $@ $^
 
 # The archive comes a second time for formats/elf/libelf_repair.c.
 $(BUILD)/bin/cudatrace: $(ANALYZER_MAIN) $(ANALYZER_ARCHIVE)
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
+	$(call announce,LD,$@)
 	$(CC) $(STATIC) $(CFLAGS) $(LDFLAGS) $^ $(ANALYZER_LIBS) $(ANALYZER_ARCHIVE) -o $@
 
+## Remove the build folder, with all that was fetched
 clean:
 	rm -rf $(BUILD)
 

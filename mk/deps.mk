@@ -21,19 +21,21 @@ endif
 DEPS := $(DEPS_DIR)/libraries.ready $(filter $(RUNTIME_DIR)/%,$(CUDA_INCLUDE)/cuda.h)
 
 $(DEPS_DIR)/libraries.ready:
-	@CC='$(CC) $(CPPFLAGS) $(LDFLAGS)' scripts/get-libraries.sh $(DEPS_ROOT) $(DEPS_LIBS)
-	@touch $@
+	CC='$(CC) $(CPPFLAGS) $(LDFLAGS)' scripts/get-libraries.sh $(DEPS_ROOT) $(DEPS_LIBS)
+	touch $@
 
 $(DEPS_DIR)/test-tools.ready: | $(DEPS_DIR)/libraries.ready
-	@CC='$(CC)' scripts/get-test-tools.sh $(DEPS_ROOT)
-	@touch $@
+	CC='$(CC)' scripts/get-test-tools.sh $(DEPS_ROOT)
+	touch $@
 
 $(VENV)/bin/pip:
 	scripts/get-pip.sh $(VENV) $(DEPS_DIR)/python
 
 $(VENV)/bin/pytest: tests/requirements.txt | $(VENV)/bin/pip
+	$(call announce,PIP,$<)
 	$(PIP) install -r $<
-	@touch $@
+	touch $@
 
 $(RUNTIME_DIR)/include/cuda.h: | $(VENV)/bin/pip
+	$(call announce,PIP,$(RUNTIME_WHEEL))
 	$(PIP) install --no-deps --upgrade --target $(DEPS_DIR)/site-packages $(RUNTIME_WHEEL)

@@ -15,24 +15,27 @@ GPU_CODE_ptx := -gencode arch=compute_75,code=compute_75
 GPU_CODE_turing := -gencode arch=compute_75,code=sm_75
 
 $(GPU_PROGRAMS): $(GPU_BUNDLE)/kernels-%: tests/gpu/kernels.cu
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
 	cp -fL $(CUPTI) $(@D)/
 	$(NVCC) -O2 $(GPU_CODE_$*) -I$(dir $(CUPTI))../include $< -L$(dir $(CUPTI)) \
 		-l:$(notdir $(CUPTI)) -Xlinker -rpath,'$$ORIGIN' -o $@
 
 $(GPU_SCRIPTS): $(GPU_BUNDLE)/%: tests/gpu/%
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
 	cp $< $@
 
 .PHONY: gpu-bundle test-gpu bench-gpu
+## Pack the GPU tests for another machine
 gpu-bundle: all $(GPU_SCRIPTS) $(GPU_PROGRAMS) $(BUILD)/tests/support/meter
 	cp tests/support/footprint.py $(BUILD)/tests/support/meter $(GPU_BUNDLE)/
 	install -D $(BUILD)/bin/cudatrace $(GPU_BUNDLE)/bin/cudatrace
 	install -D $(PRELOAD) $(PRELOAD:$(BUILD)/%=$(GPU_BUNDLE)/%)
 
 # TESTS takes the suite's options, such as --without jax. See docs/gpu.md.
+## Test on a real GPU
 test-gpu: gpu-bundle
 	cd $(BUILD) && python3 gpu-bundle/suite.py $(TESTS)
 
+## Time kernel launches on a real GPU
 bench-gpu: gpu-bundle
 	python3 $(GPU_BUNDLE)/launches.py

@@ -12,7 +12,9 @@ $(BUILD)/NOTICES: scripts/notices.sh | $(DEPS)
 	scripts/notices.sh $(DEPS_ROOT) >$@
 
 .PHONY: install dist dist-tarball dist-wheel
+## Install under PREFIX
 install: all
+	$(call announce,INTO,"$(TREE)")
 	$(INSTALL_PROGRAM) $(BUILD)/bin/cudatrace "$(TREE)/bin/cudatrace"
 	$(INSTALL_PROGRAM) $(BUILD)/lib/cudatrace/cudatrace-preload.so \
 		"$(TREE)/lib/cudatrace/cudatrace-preload.so"
@@ -27,14 +29,17 @@ ifndef CONDA_LIBRARIES
 		$(INSTALL_DATA) $(BUILD)/NOTICES "$(TREE)/share/doc/cudatrace/NOTICES"
 endif
 
+## Build the wheel and the tarball
 dist: dist-tarball dist-wheel
 
 dist-tarball: all $(BUILD)/NOTICES
 	rm -rf $(BUILD)/$(DIST_NAME)
 	$(MAKE) install DESTDIR= PREFIX=$(BUILD)/$(DIST_NAME)
 	mkdir -p "$(DIST_DIR)"
+	$(call announce,TAR,"$(DIST_DIR)/$(DIST_NAME).tar.gz")
 	tar -C $(BUILD) --sort=name --owner=0 --group=0 -czf "$(DIST_DIR)/$(DIST_NAME).tar.gz" \
 		$(DIST_NAME)
 
 dist-wheel: all $(BUILD)/NOTICES | $(VENV)/bin/pip
+	$(call announce,WHEEL,"$(DIST_DIR)")
 	+WHEEL_MACHINE=$(MACHINE) $(PIP) wheel --no-deps --wheel-dir "$(DIST_DIR)" .

@@ -18,11 +18,13 @@ PRELOAD_LINK_FLAGS := -shared -nostdlib -Wl,-Bsymbolic,-z,defs,-z,now,-z,relro,-
 all: $(PRELOAD)
 
 $(PRELOAD_OBJECTS): $(BUILD)/obj/%.o: % | $(DEPS)
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
+	$(call announce,CC,$<)
 	$(CC) $(PRELOAD_FLAGS) $(WARNINGS) $(PRELOAD_CFLAGS) -MMD -MP -c $< -o $@
 
 $(PRELOAD): $(PRELOAD_OBJECTS) $(PRELOAD_VERSIONS)
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
+	$(call announce,LD,$@)
 	$(CC) $(PRELOAD_LINK_FLAGS) $(PRELOAD_OBJECTS) -o $@
 
 -include $(PRELOAD_OBJECTS:.o=.d)
