@@ -52,8 +52,27 @@ static const struct run_error *most_telling(const run_error_list *errors)
     return best;
 }
 
-/* A package may log that one of its probes failed, and carry on as it was meant to. Tests that
- * pass have expected their errors. */
+/* It never left the package that caught it, or that package's plug-ins. */
+static bool stayed_in_one_package(const struct python_exception *shown)
+{
+    const char *catcher = NULL;
+    list_each (frame, &shown->frames) {
+        const char *package = source_import_name(frame->file);
+        catcher = text_or(catcher, package);
+        if (!source_is_installed(frame->file) || (package && !text_starts_with(package, catcher)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_of_an_import(const struct python_exception *shown)
+{
+    return text_matches_any(shown->type, "ImportError ModuleNotFoundError") ||
+           (shown->frames.count > 1 && text_equal(shown->frames.items[1]->function, "<module>"));
+}
+
+/* A package may log that one of its probes failed, and a program that an optional import did, and
+ * carry on as they were meant to. Tests that pass have expected their errors. */
 static bool is_handled(const struct trace *trace, const struct python *python,
                        const struct python_exception *shown)
 {
@@ -62,10 +81,8 @@ static bool is_handled(const struct trace *trace, const struct python *python,
             return true;
     if (shown->shown_by != SHOWN_BY_LOG && shown->shown_by != SHOWN_BY_PROGRAM)
         return shown->shown_by == SHOWN_BY_TEST && optional_is(trace->run.exit_code, 0);
-    list_each (frame, &shown->frames)
-        if (!source_is_installed(frame->file))
-            return false;
-    return true;
+    return stayed_in_one_package(shown) ||
+           (is_of_an_import(shown) && optional_is(trace->run.exit_code, 0));
 }
 
 /* The command's own error comes first, since a child that failed earlier may have been a probe.

@@ -46,6 +46,12 @@ bool source_is_installed(const char *path)
     return text_matches_any(path, "*-packages/* */lib*/python3*/* <frozen*");
 }
 
+const char *source_import_name(const char *path)
+{
+    const char *below = text_after(path, "-packages/");
+    return below ? text_slice(below, strcspn(below, "/.")) : NULL;
+}
+
 const char *error_import(const struct run_error *error)
 {
     const char *file = NULL, *caller = NULL;

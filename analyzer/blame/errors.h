@@ -45,3 +45,5 @@ const char *error_import(const struct run_error *error);
 
 /* Python's own or a package's, and so not the user's. */
 bool source_is_installed(const char *path);
+/* The name that a file in site-packages is imported under; NULL for any other file. */
+const char *source_import_name(const char *path);

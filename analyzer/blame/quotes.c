@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "blame/impact.h"
 #include "knowledge/components.h"
+#include "knowledge/providers.h"
 
 /* An error with none of these does not say that a package failed to load its native part. */
 static const char words_of_loading[] = "ImportError* *operator*exist* *[Ee]xtension* *C++* "
@@ -50,23 +51,16 @@ static bool is_quoted(const struct run_error *error, const struct load *load)
     return false;
 }
 
-/* The package that a file in site-packages is imported with. */
-static const char *import_name_of(const char *path)
-{
-    const char *below = text_after(path, "-packages/");
-    return below ? text_slice(below, strcspn(below, "/.")) : NULL;
-}
-
 bool load_is_of_package(const struct load *load)
 {
-    return import_name_of(load->path) != NULL;
+    return source_import_name(load->path) != NULL;
 }
 
 bool load_is_first_of_package(const struct process *process, const struct load *load)
 {
-    const char *package = import_name_of(load->path);
+    const char *package = source_import_name(load->path);
     list_each (earlier, &process->loads)
-        if (text_equal(import_name_of(earlier->path), package))
+        if (text_equal(source_import_name(earlier->path), package))
             return earlier == load;
     return false;
 }
@@ -74,7 +68,7 @@ bool load_is_first_of_package(const struct process *process, const struct load *
 static bool names_its_package(const struct process *process, const char *text,
                               const struct load *load)
 {
-    const char *package = import_name_of(load->path), *name = path_name(load->path);
+    const char *package = source_import_name(load->path), *name = path_name(load->path);
     if (!package)
         return false;
     return text_contains(text, text_format("'%s'", text_slice(name, strcspn(name, ".")))) ||
@@ -96,7 +90,8 @@ static bool is_alluded_to(const struct process *process, const struct run_error 
         return false;
     string_list names = names_involved(load);
     list_each (name, &names) {
-        const char *family = component_family(library_component(name));
+        const struct library_provider *provider = library_provider_of(name);
+        const char *family = provider ? provider->title : component_family(library_component(name));
         if (family && !library_is_of_driver(name) && strcasestr(text, family))
             return true;
     }
@@ -108,7 +103,7 @@ static bool broke_its_import(const struct process *process, const struct run_err
                              const struct load *load)
 {
     return process && load_is_of_package(load) && !text_equal(error->type, "ModuleNotFoundError") &&
-           text_equal(import_name_of(error_import(error)), import_name_of(load->path)) &&
+           text_equal(source_import_name(error_import(error)), source_import_name(load->path)) &&
            load_is_first_of_package(process, load);
 }
 

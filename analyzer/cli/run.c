@@ -70,6 +70,8 @@ static void finish_and_report(struct trace *trace, const struct run_options *opt
     /* In one write, so that the reports of several ranks do not interleave. */
     static char held[1 << 16];
     setvbuf(stderr, held, _IOFBF, sizeof held);
+    if (options->output.format == FORMAT_TEXT)
+        fputc('\n', stderr);
     report_print(trace, &options->output, stderr);
     fflush(stderr);
 }

@@ -76,6 +76,7 @@ struct section {
     enum tone tone;
     enum priority priority; /* of the blocks that are added from now on */
     bool collapsed;         /* starts closed, where the format can */
+    bool joined;            /* in text, no blank line comes before it */
     bool nested;            /* in HTML, it goes inside the last section that is not */
     LIST(struct block) blocks;
 };

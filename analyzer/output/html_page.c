@@ -1,4 +1,4 @@
-/* One page with no script, that asks the network for nothing. */
+/* One page that asks the network for nothing. */
 #include "base/text.h"
 #include "output/backends.h"
 #include "output/html.h"
@@ -10,6 +10,14 @@ __asm__(".pushsection .rodata\n"
         ".byte 0\n"
         ".popsection");
 extern const char html_style[];
+
+/* The page's policy lets this script run, by its hash, and no other. */
+#define COPY_SCRIPT                                                  \
+    "for(const c of document.querySelectorAll('.commands')){"        \
+    "const b=document.createElement('button');b.textContent='Copy';" \
+    "b.onclick=()=>{getSelection().selectAllChildren(c);"            \
+    "if(document.execCommand('copy'))b.textContent='Copied'};c.before(b)}"
+#define COPY_SCRIPT_HASH "sha256-fG9OJ/K6F1WRjRwPF5sWs7+DZAElmsT2iia9ymDNhsc="
 
 static const char *const tone_classes[] = {
     [TONE_PLAIN] = "plain",     [TONE_QUIET] = "quiet", [TONE_GOOD] = "good",
@@ -65,7 +73,7 @@ static void add_content(struct buffer *page, const struct block *block)
         buffer_format(page, "<pre>%s</pre>\n", text);
         break;
     case BLOCK_COMMANDS:
-        buffer_format(page, "<pre class=\"commands\">%s</pre>\n", text);
+        buffer_format(page, "<div class=\"copy\"><pre class=\"commands\">%s</pre></div>\n", text);
         break;
     case BLOCK_TABLE:
         add_table(page, &block->table);
@@ -122,11 +130,14 @@ void backend_print_html(const struct document *document, FILE *stream)
                   "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                   "<meta http-equiv=\"Content-Security-Policy\" "
-                  "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+                  "content=\"default-src 'none'; style-src 'unsafe-inline'; "
+                  "script-src '" COPY_SCRIPT_HASH "'\">\n"
                   "<title>cudatrace%s%s</title>\n<style>\n%s</style>\n</head>\n<body>\n"
                   "<header class=\"%s\"><p>cudatrace</p><h1>%s</h1></header>\n<main>\n",
                   *verdict ? ": " : "", verdict, html_style, tone_classes[document->tone], verdict);
     add_sections(&page, document);
-    buffer_add(&page, "</main>\n</body>\n</html>\n");
+    bool has_commands = text_contains(buffer_text(&page), "<pre class=\"commands\">");
+    buffer_format(&page, "</main>\n%s</body>\n</html>\n",
+                  has_commands ? "<script>" COPY_SCRIPT "</script>\n" : "");
     fputs(buffer_text(&page), stream);
 }

@@ -50,6 +50,10 @@ size_t terminal_width_of(const char *text)
 {
     size_t width = 0;
     while (*text) {
+        if (*text == '\033' && strchr(text, 'm')) {
+            text = strchr(text, 'm') + 1;
+            continue;
+        }
         uint32_t code_point;
         size_t length = utf8_decode(text, &code_point);
         text += MAX(length, 1);

@@ -14,6 +14,7 @@ enum {
     OVERFLOW_INDENT = 4,
     WIDEST_COLUMN = 44,
     MOST_NAMED_ROWS = 10,
+    LOG_WIDTH = 80,        /* at which text that is not wrapped is taken to be read */
     LEAST_TEXT_WIDTH = 24, /* beside a label; with less, the text goes under it */
 };
 
@@ -27,6 +28,7 @@ struct passage {
     struct passage *remainder; /* of a table's header: the line that names its hidden rows */
     string_list names;         /* of a remainder */
     bool is_heading;
+    bool is_command;
     bool hidden;
 };
 
@@ -81,6 +83,7 @@ static void lay_out_lines(struct page *page, struct passage *heading, const stru
 {
     const struct terminal *terminal = &page->terminal;
     struct passage *passage = add_passage(page, heading, block->priority);
+    passage->is_command = block->kind == BLOCK_COMMANDS;
     bool stacked = page->indent + page->label_width + LEAST_TEXT_WIDTH > terminal->width;
     size_t margin = page->indent + (!block->label ? 0 : stacked ? INDENT : page->label_width);
     const char *label = text_is_empty(block->label) ? NULL : block->label;
@@ -155,7 +158,7 @@ static void lay_out_section(struct page *page, const struct section *section)
 {
     bool is_first = page->passages.count == 0;
     struct passage *heading = add_passage(page, NULL, PRIORITY_ALWAYS);
-    if (!is_first)
+    if (!is_first && !section->joined)
         add_line(heading, 0, "");
     if (section->title)
         add_wrapped(page, heading, 0, section->title, section->tone, true);
@@ -173,12 +176,20 @@ static void lay_out_section(struct page *page, const struct section *section)
     }
 }
 
-/* Returns the number of lines that this saves. A table that loses a row gains a line that says so.
- */
-static size_t hide(struct passage *passage)
+/* The rows that it takes on a screen, which breaks long lines. A command counts as one. */
+static size_t height_of(const struct page *page, const struct passage *passage)
+{
+    size_t width = page->terminal.width == SIZE_MAX ? LOG_WIDTH : page->terminal.width, rows = 0;
+    list_each (line, &passage->lines)
+        rows += passage->is_command ? 1 : (MAX(terminal_width_of(line), 1) + width - 1) / width;
+    return rows;
+}
+
+/* Returns the rows that this saves. A table that loses a row gains a line that says so. */
+static size_t hide(const struct page *page, struct passage *passage)
 {
     struct passage *heading = passage->heading;
-    size_t saved = passage->lines.count;
+    size_t saved = height_of(page, passage);
     passage->hidden = true;
     if (passage->remainder) {
         passage->remainder->hidden = true;
@@ -188,7 +199,7 @@ static size_t hide(struct passage *passage)
         saved -= heading->remainder->names.count == 0;
         list_push(&heading->remainder->names, passage->name);
     }
-    return saved + (heading && --heading->shown_below == 0 ? hide(heading) : 0);
+    return saved + (heading && --heading->shown_below == 0 ? hide(page, heading) : 0);
 }
 
 static void name_hidden_rows(const struct page *page, struct passage *remainder)
@@ -207,14 +218,14 @@ static void fit(struct page *page, size_t limit)
 {
     size_t total = 0, saved = 0;
     list_each (passage, &page->passages)
-        total += passage->lines.count;
+        total += height_of(page, passage);
     if (total <= limit)
         return;
     for (enum priority level = PRIORITY_LOW; level > PRIORITY_ALWAYS; level--) {
         for (size_t index = page->passages.count; index-- > 0 && total - saved >= limit;) {
             struct passage *passage = page->passages.items[index];
             if (passage->priority == level && !passage->is_heading)
-                saved += hide(passage);
+                saved += hide(page, passage);
         }
     }
     list_each (passage, &page->passages)
@@ -222,12 +233,14 @@ static void fit(struct page *page, size_t limit)
             name_hidden_rows(page, passage);
     if (!saved)
         return;
-    /* What is always shown at the end, such as a path to copy, stays the last line. */
-    struct passage *last = list_last(&page->passages);
-    if (last->priority != PRIORITY_ALWAYS || !last->heading)
-        last = add_passage(page, NULL, PRIORITY_ALWAYS);
-    else
-        last = last->heading;
+    /* What is always shown at the end, such as a fix or a path to copy, stays last. */
+    size_t index = page->passages.count;
+    while (index > 1 && page->passages.items[index - 1]->priority == PRIORITY_ALWAYS &&
+           !page->passages.items[index - 1]->hidden)
+        index--;
+    while (index > 1 && page->passages.items[index - 1]->hidden)
+        index--;
+    struct passage *last = page->passages.items[index - 1];
     const char *notice = text_format("(%zu more lines: add -v)", saved);
     add_line(last, 0, terminal_paint(&page->terminal, notice, TONE_QUIET, false));
 }

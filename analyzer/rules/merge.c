@@ -125,8 +125,7 @@ finding_list findings_merge(const struct trace *trace, finding_list findings)
                 map_put(&leader_by_key, key, leader);
     }
     list_each (leader, &leaders) {
-        if (leader->is_inferred)
-            finding_because(leader, "That the run failed of this is inferred: no error names it.");
+
         if (!is_idle(leader))
             list_push(&kept, leader);
     }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "blame/impact.h"
 #include "graph/needs.h"
+#include "rules/build/build.h"
 #include "rules/library/words.h"
 
 enum {
@@ -81,7 +82,10 @@ static struct verdict failure_verdict(const struct trace *trace, bool has_warnin
     };
     /* An all-clear needs evidence too. */
     bool is_clear = !loads.count && !has_warning && !trace->gaps.count;
-    if (file) {
+    const char *build = build_failure_sentence(trace);
+    if (build) {
+        verdict.sentence = build;
+    } else if (file) {
         const struct package *package = graph_path_owner(trace, file);
         verdict.sentence = text_format("The program failed inside %s, and no known cause matches.",
                                        words_package(package));

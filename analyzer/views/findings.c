@@ -4,8 +4,9 @@
 #include "words/phrases.h"
 
 enum {
-    MOST_BRIEF_REASONS = 8, /* lines under one label that outrank the rest of a screen */
-    MOST_BRIEF_GAPS = 3,
+    LONGEST_BRIEF_SYMPTOM = 200,
+    MOST_BRIEF_REASONS = 4, /* lines under one label that outrank the rest of a screen */
+    MOST_BRIEF_GAPS = 2,
 };
 
 enum tone finding_tone(const struct finding *finding)
@@ -30,29 +31,50 @@ void section_add_lines(struct section *section, const char *label, const string_
         const char *own_label = line_index ? "" : label;
         struct block *block = *line == ' ' ? section_add_preformatted(section, own_label, line)
                                            : section_add_row(section, own_label, "%s", line);
-        if (line_index >= MOST_BRIEF_REASONS && block->lines.count == 1)
-            block->priority = PRIORITY_LOW;
+        if (line_index >= MOST_BRIEF_REASONS)
+            block->priority = PRIORITY_NORMAL;
     }
+}
+
+void section_add_symptom(struct section *section, const char *saw, bool verbose)
+{
+    if (!saw)
+        return;
+    const char *shown = verbose ? saw : phrase_shorten(saw, LONGEST_BRIEF_SYMPTOM);
+    struct block *row = section_add_row(section, "You saw", "%s", shown);
+    row->priority = section->priority == PRIORITY_HIGH ? PRIORITY_ALWAYS : section->priority;
+}
+
+void section_add_reasons(struct section *section, const struct finding *finding, bool verbose)
+{
+    section_add_symptom(section, finding->saw, verbose);
+    section_add_lines(section, "Because", &finding->because);
+    if (finding->is_inferred)
+        section_add_row(section, "Inferred",
+                        "No error names this fault, but nothing points elsewhere.")
+            ->priority = PRIORITY_ALWAYS;
+    if (finding->how)
+        section_add_row(section, "How", "%s", finding->how)->priority = PRIORITY_NORMAL;
+    if (finding->innocent)
+        section_add_row(section, "", "Not the cause: %s", phrase_sentence(finding->innocent))
+            ->priority = PRIORITY_NORMAL;
+    if (verbose)
+        section_add_lines(section, "Evidence", &finding->evidence);
+}
+
+void section_add_fix(struct section *section, const struct fix *fix)
+{
+    if (fix->advice)
+        section_add_row(section, "Fix", "%s", fix->advice)->tone = TONE_GOOD;
+    if (fix->commands.count)
+        section_add_commands(section, fix->advice ? "" : "Fix", &fix->commands)->tone =
+            fix->advice ? TONE_PLAIN : TONE_GOOD;
 }
 
 void section_add_finding(struct section *section, const struct finding *finding, bool verbose)
 {
-    if (finding->saw)
-        section_add_row(section, "You saw", "%s", finding->saw);
-    section_add_lines(section, "Because", &finding->because);
-    if (finding->how)
-        section_add_row(section, "How", "%s", finding->how);
-    if (finding->fix.advice)
-        section_add_row(section, "Fix", "%s", finding->fix.advice)->tone = TONE_GOOD;
-    if (finding->fix.commands.count) {
-        struct block *commands =
-            section_add_commands(section, finding->fix.advice ? "" : "Fix", &finding->fix.commands);
-        commands->tone = finding->fix.advice ? TONE_PLAIN : TONE_GOOD;
-    }
-    if (verbose)
-        section_add_lines(section, "Evidence", &finding->evidence);
-    if (finding->innocent)
-        section_add_paragraph(section, "Not the cause: %s", phrase_sentence(finding->innocent));
+    section_add_reasons(section, finding, verbose);
+    section_add_fix(section, &finding->fix);
 }
 
 struct section *document_add_finding(struct document *document, const char *title,

@@ -12,6 +12,10 @@ const char *finding_heading(const struct finding *finding);
 /* The rows that say what a finding rests on and how to fix it. */
 void section_add_finding(struct section *section, const struct finding *finding, bool verbose);
 
+/* Its parts. */
+void section_add_symptom(struct section *section, const char *saw, bool verbose);
+void section_add_reasons(struct section *section, const struct finding *finding, bool verbose);
+void section_add_fix(struct section *section, const struct fix *fix);
 /* The same as a section of its own, under `title`. */
 struct section *document_add_finding(struct document *document, const char *title,
                                      const struct finding *finding, enum priority priority,

@@ -100,7 +100,8 @@ json_t *json_finding(const struct finding *finding)
 {
     return JSON_OBJECT(
         {"id", json_text(finding->id)},
-        {"severity", json_text(severity_name(finding->severity))},
+        {"inferred", json_boolean(finding->is_inferred)},
+ {"severity", json_text(severity_name(finding->severity))},
         {"title", json_text(finding->title)},
         {"evidence", json_evidence(finding)},
         {"fix", json_text(finding_fix_text(finding))},

@@ -42,3 +42,20 @@ const char *phrase_sentence(const char *text)
 {
     return text_ends_with(text, ".") || text_ends_with(text, "?") ? text : text_format("%s.", text);
 }
+
+/* Back to the start of a character. */
+static size_t boundary(const char *text, size_t offset)
+{
+    while (offset && ((unsigned char)text[offset] & 0xC0) == 0x80)
+        offset--;
+    return offset;
+}
+
+const char *phrase_shorten(const char *text, size_t length)
+{
+    size_t whole = strlen(text);
+    if (whole <= length)
+        return text;
+    return text_format("%s ... %s", text_slice(text, boundary(text, length / 2)),
+                       text + boundary(text, whole - length / 2));
+}

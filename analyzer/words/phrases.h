@@ -16,3 +16,5 @@ const char *phrase_duration(int64_t nanoseconds);
 
 /* Adds the full stop when there is none. */
 const char *phrase_sentence(const char *text);
+/* At most about `length` bytes: the middle goes, since a message often ends in what matters. */
+const char *phrase_shorten(const char *text, size_t length);

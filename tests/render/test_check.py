@@ -60,9 +60,19 @@ def test_every_copy_must_meet_it_but_private_ones(trace):
     assert not passes(sketch.write(trace), "cudart=12.4")
 
 
+@pytest.mark.parametrize(
+    ("spec", "expected"),
+    [("cudart=12", True), ("cudart<13", True), ("cudart=11", False), ("cudart>=12.1", False)],
+)
+def test_a_soname_gives_the_major_version_and_no_more(trace, spec, expected):
+    assert passes(torch_run(cudart=None).write(trace), spec) == expected
+
+
 @pytest.mark.parametrize("spec", ["cudart=12", "cudart>=0", "cudart<99", "cudart!=1"])
 def test_an_unknown_version_never_passes(trace, spec):
-    assert not passes(torch_run(cudart=None).write(trace), spec)
+    sketch = Sketch()
+    sketch.load("/opt/libcudart.so")
+    assert not passes(sketch.write(trace), spec)
 
 
 @pytest.mark.parametrize(

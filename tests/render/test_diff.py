@@ -117,7 +117,8 @@ def test_it_takes_two_traces(trace):
 def test_runs_that_miss_different_libraries_differ(project, other_project, tmp_path, shown):
     first = project.trace(tmp_path / "a", "libone.so.1")
     text = shown("diff", first, project.trace(tmp_path / "b", "libtwo.so.1"), status=1)
-    assert "In A, error: libone.so.1" in text and "In B, error: libtwo.so.1" in text
+    assert "In A, error: opener needs libone.so.1" in text
+    assert "In B, error: opener needs libtwo.so.1" in text
     shown("diff", first, other_project.trace(tmp_path / "c", "libone.so.1"))
 
 

@@ -1,5 +1,7 @@
 """Terminals, Markdown and HTML, and that text from the traced program stays text in each."""
 
+import base64
+import hashlib
 import json
 import os
 import pty
@@ -139,11 +141,16 @@ def test_a_narrow_terminal_wraps_all_but_paths(trace, shown):
     assert [line for line in text.splitlines() if len(line) > 44 and "/" not in line] == []
 
 
-def test_a_fix_command_is_never_wrapped(trace, tmp_path, shown):
+def test_a_fix_command_comes_last_unwrapped_and_can_be_copied(trace, tmp_path, shown):
     env = Environment(tmp_path / "my env")
     install_torch(env)
     install_extension(env, version="0.21.0", symbols=[NEW_SYMBOL], requires=["torch==2.6.0"])
     record(trace, env.python, "-c", "import torchvision; torchvision.nms()", env=ISOLATED)
     commands = report(trace)["findings"][0]["fix_commands"]
-    lines = [line.strip() for line in shown("report", trace, env={"COLUMNS": 30}).splitlines()]
-    assert commands and all(command in lines for command in commands)
+    text = shown("report", trace, env={"COLUMNS": 30})
+    assert commands and text.endswith(f"{commands[-1]}\n")
+
+    source = shown("report", "--format", "html", trace)
+    (script,) = re.findall(r"<script>(.*?)</script>", source)
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    assert f"script-src 'sha256-{digest}'" in source

@@ -1,3 +1,5 @@
+import sys
+
 from support.harness import cudatrace, record, report
 from support.sketch import torch_run
 
@@ -38,7 +40,7 @@ def test_a_variable_that_a_wrapper_sets_is_shown_beside_the_difference(project, 
     )
     text = shown("report", trace)
     assert f"LD_LIBRARY_PATH is {project.old.parent} (elsewhere: {project.new.parent})" in text
-    assert "opener loaded CUDA runtime" in text
+    assert "opener loaded CUDA runtime" in shown("report", "-v", trace)
 
 
 def test_ranks_that_loaded_the_same_fold(project, trace, shown):
@@ -119,4 +121,44 @@ def test_a_cause_that_all_ranks_share_comes_before_an_extra_library(project, tmp
     for rank in range(3):
         names = ["libm.so.6"] * (rank == 0) + ["libnone.so.1"]
         project.trace(tmp_path / f"{rank}.trace", *names, env={"RANK": rank})
-    assert report(tmp_path)["verdict"].startswith("libnone.so.1 is missing. Apart from that")
+    assert report(tmp_path)["verdict"].startswith(
+        "opener needs libnone.so.1, which is missing. Apart"
+    )
+
+
+# As torchrun does, the launcher ends the other ranks once one has failed.
+LAUNCHER = """
+import os, subprocess, sys
+def start(rank, source):
+    variables = {**os.environ, "RANK": str(rank)}
+    source = "import ctypes, time; " + source
+    return subprocess.Popen([sys.executable, "-c", source], env=variables, stdout=subprocess.PIPE)
+others = [start(rank, sys.argv[1] + "; print(flush=True); time.sleep(99)") for rank in (0, 2)]
+for other in others:
+    other.stdout.readline()
+start(1, f"ctypes.CDLL({sys.argv[2]!r})").wait()
+for other in others:
+    other.terminate()
+    other.wait()
+sys.exit(1)
+"""
+
+
+def test_a_cause_is_not_pinned_on_the_rank_that_reached_it_first(trace):
+    record(trace, sys.executable, "-c", LAUNCHER, "pass", "libnone.so.1")
+    result = report(trace)
+    assert "libnone.so.1" in result["verdict"] and "rank 1" not in result["verdict"]
+    assert "Other ranks were stopped" in result["verdict"]
+    assert sum(len(group["members"]) for group in result["ranks"]) == 3
+
+
+def test_a_rank_is_odd_when_the_stopped_ones_got_further(project, trace):
+    record(
+        trace,
+        sys.executable,
+        "-c",
+        LAUNCHER,
+        f"ctypes.CDLL('{project.new}')",
+        project.new.name + "0",
+    )
+    assert report(trace)["verdict"].startswith("rank 1 on ")

@@ -67,11 +67,27 @@ def test_a_copy_that_a_package_keeps_for_itself_is_no_rival(trace, shown, packag
 def test_a_table_names_the_rows_that_did_not_fit(trace, shown):
     sketch = torch_run()
     for index in range(40):
-        sketch.cuda(f"nppi{index:02}", f"12.{index}")
+        sketch.cuda(f"nppi{index:02}", f"12.{index}", "/opt")
     text = shown("report", sketch.write(trace))
-    assert "Not used" in text and "cudnn" in text
-    rows = [line for line in text.splitlines() if line.startswith("nppi")]
-    assert line_with(text, "...").startswith(f"... nppi{len(rows)}, ")
+    assert "cudart" in text and len(text.splitlines()) < 20
+    assert " more" in line_with(text, "...")
+
+
+def test_libraries_that_came_with_the_runtime_share_a_row(trace, shown):
+    sketch = torch_run()
+    for name in "cufft", "curand":
+        sketch.cuda(name, "11.2")
+    assert "cufft and curand" in line_with(shown("report", sketch.write(trace)), "Also from conda")
+
+
+def test_the_first_line_says_when_a_gpu_was_asked_for_in_vain(trace, shown):
+    sketch = torch_run()
+    assert "No GPU" not in shown("report", sketch.write(trace)).splitlines()[0]
+    asker = "/x/libcudart.so.12"
+    sketch.add(
+        "loads", process=1, kind="dlopen", name="libcuda.so.1", failed=True, requested_by=asker
+    )
+    assert shown("report", sketch.write(trace)).startswith("cudatrace: No GPU was used. ")
 
 
 def test_a_static_copy_does_not_hide_a_shared_runtime_that_was_not_found(trace, shown):
@@ -96,7 +112,7 @@ def test_driver_runtime_and_toolkit_are_three_layers(trace, shown):
     sketch.add(
         "driver", path="/lib/libcuda.so.1", version="575.57", cuda_version="12.9", init_result=0
     )
-    text = shown("report", sketch.write(trace))
+    text = shown("report", "-v", sketch.write(trace))
     assert line_with(text, "Driver").startswith("Driver 575.57, runs CUDA up to 12.9")
     assert line_with(text, "Runtime").startswith("Runtime 12.4.127")
     assert line_with(text, "Toolkit").startswith(f"Toolkit 13.0 in {TOOLKIT}")
@@ -174,7 +190,7 @@ def test_a_crowded_trace_fits_one_screen(trace, shown, columns):
         sketch.add("toolkits", root=f"/opt/cuda-{index}")
         sketch.add("gaps", detail=f"process {index} went untraced")
     lines = shown("report", sketch.write(trace), env={"COLUMNS": columns}).splitlines()
-    assert len(lines) <= 40
+    assert len(lines) < 20
     assert "add -v" in lines[-2] and lines[-1] == f"Trace: {trace}"
     assert any(line.startswith("Incomplete") for line in lines)
     assert "lib199.so" in shown("report", "-v", trace)
@@ -222,7 +238,7 @@ def test_harmless_probes_show_only_with_verbose(project, trace, shown):
 
 def test_a_program_without_cuda_gets_a_short_report():
     result = cudatrace("true")
-    assert result.stderr.splitlines()[0] == "cudatrace: true loaded no CUDA library. No problems."
+    assert result.stderr.startswith("\ncudatrace: true loaded no CUDA library. No problems.\n")
     assert len(result.stderr.splitlines()) == 3
 
 
@@ -246,9 +262,9 @@ def test_every_command_copes_when_a_kind_of_record_is_missing(project, tmp_path,
             assert result.returncode in (0, 1) and result.stdout, (kind, command, result.stderr)
 
 
-def test_a_long_list_of_further_errors_gives_way_to_the_libraries(trace, shown):
+def test_a_long_list_of_further_errors_gives_way_to_the_fix(trace, shown):
     sketch = torch_run(exit_code=1)
     for index in range(40):
         sketch.gpu_code(f"/lib/lib{index}.so", "failed", "compute_80", result=222)
     text = shown("report", sketch.write(trace))
-    assert "Also found" in text and "\ncudart " in text and len(text.splitlines()) <= 40
+    assert "\nAlso " in text and "\nFix " in text and len(text.splitlines()) < 20

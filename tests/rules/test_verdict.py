@@ -110,7 +110,7 @@ def test_a_failure_that_says_little_is_blamed_by_inference(env, diagnose, ending
     install_extension(env, symbols=[NEW_SYMBOL])
     result = diagnose(env.python, f"import torchvision, _decimal\n{ending}")
     assert result.faults == [("extension-torch-mismatch", severity)]
-    assert ("is inferred" in result.text) == (severity == "error")
+    assert ("Inferred" in result.text) == (severity == "error")
 
 
 WORKER = r'Caught it.\nTraceback (most recent call last):\n  File "w.py", line 1\n    f()\n'
@@ -149,3 +149,20 @@ def test_a_failure_inside_a_package_names_it_and_blames_nothing(env, diagnose):
     assert "failed inside pip's tool 1.2" in inside.text
     in_a_callback = diagnose(env.python, "import tool; tool.fit(lambda: 1 / 0)")
     assert "libraries are fine" in in_a_callback.text
+
+
+LOGS = "import logging\ndef serve(step):\n    try: step()\n    except Exception: logging.exception('!')\n"
+
+
+@pytest.mark.parametrize(
+    ("program", "is_trouble"),
+    [
+        ("import server, tool; server.serve(tool.fit)", True),
+        ("import server; server.serve(server.probe)", False),
+        ("import server; server.serve(lambda: __import__('absent'))", False),
+    ],
+)
+def test_a_logged_error_counts_unless_it_was_a_probe(env, diagnose, program, is_trouble):
+    install_tool(env, "def fit(): raise RuntimeError('CUDA is odd')")
+    write(env.site / "server.py", LOGS + "def probe(): raise RuntimeError('CUDA is odd')")
+    assert ("No problems" not in diagnose(env.python, program).text) == is_trouble

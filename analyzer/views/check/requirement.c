@@ -134,11 +134,19 @@ static bool version_meets(const char *version, const struct requirement *require
     return relation->equal;
 }
 
+/* A CUDA library's soname gives its major version, but for those numbered 0 or 1 for good. */
+static const char *known_version(const struct file *file)
+{
+    const char *major =
+        version_truncate(library_name_version(text_or(file->soname, file->path)), 1);
+    return file->version || !file->component || version_part(major, 0) <= 1 ? file->version : major;
+}
+
 static bool copy_meets(const struct trace *trace, const struct file *file,
                        const struct requirement *requirement)
 {
     if (requirement->kind == REQUIRE_VERSION)
-        return version_meets(file->version, requirement);
+        return version_meets(known_version(file), requirement);
     if (requirement->kind == REQUIRE_ORIGIN)
         return trace_file(trace, file->path) && file->origin == requirement->origin;
     return path_is_inside(file->path, requirement->folder) ||
@@ -147,7 +155,7 @@ static bool copy_meets(const struct trace *trace, const struct file *file,
 
 static const char *describe_copy(const struct trace *trace, const struct file *file)
 {
-    return text_format("%s from %s, at %s", text_or(file->version, "an unknown version"),
+    return text_format("%s from %s, at %s", text_or(known_version(file), "an unknown version"),
                        file->package ? wording_owner_briefly(trace, file)
                                      : enum_name(&origin_names, file->origin),
                        file->path);

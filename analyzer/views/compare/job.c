@@ -1,6 +1,7 @@
 #include "views/compare/job.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 #include "base/path.h"
 #include "base/pool.h"
@@ -44,12 +45,16 @@ static void add_rank(struct job *job, const struct trace *trace, const finding_l
     const struct profile *profile = profile_of(trace, findings);
     const char *signature = profile_signature(profile);
     enum trouble trouble = trouble_of(trace, findings);
+    bool was_stopped = trouble < TROUBLE_ERROR && !ending_of(trace)->root &&
+                       (optional_is(trace->run.exit_signal, SIGTERM) ||
+                        optional_is(trace->run.exit_signal, SIGKILL));
 
     struct pool *callers_pool = pool_use(job->pool);
     struct rank_group *group = map_get(&job->by_signature, signature);
     if (!group) {
         group = NEW(struct rank_group);
-        *group = (struct rank_group){.profile = profile_copy(profile), .trouble = trouble};
+        *group = (struct rank_group){
+            .profile = profile_copy(profile), .trouble = trouble, .was_stopped = was_stopped};
         map_put(&job->by_signature, text_copy(signature), group);
         list_push(&job->groups, group);
     }
@@ -108,14 +113,44 @@ static int oddest_first(const void *left, const void *right)
     return (first->ranks.count > second->ranks.count) - (first->ranks.count < second->ranks.count);
 }
 
-void job_finish(struct job *job)
+/* All that it did, a group that failed did too. */
+static bool is_cut_short(const struct job *job, const struct rank_group *group)
 {
-    const struct rank_group *usual = NULL;
+    list_each (failed, &job->groups) {
+        if (!group->was_stopped || failed->was_stopped || failed->trouble < TROUBLE_FAILED)
+            continue;
+        difference_list differences =
+            differences_between(group->profile, failed->profile, COMPARE_EXACTLY);
+        bool has_its_own = false;
+        list_each (difference, &differences)
+            has_its_own |= difference->sides[0].present && difference->weight != WEIGHT_ENDING &&
+                           difference->weight != WEIGHT_SETTING;
+        if (!has_its_own)
+            return true;
+    }
+    return false;
+}
+
+static void set_aside_cut_short(struct job *job)
+{
+    rank_group_list kept = {0};
     list_each (group, &job->groups) {
         list_sort(&group->ranks, compare_ranks);
+        if (is_cut_short(job, group))
+            list_push(&job->cut_short, group);
+        else
+            list_push(&kept, group);
+    }
+    job->groups = kept;
+}
+
+void job_finish(struct job *job)
+{
+    set_aside_cut_short(job);
+    const struct rank_group *usual = NULL;
+    list_each (group, &job->groups)
         if (!usual || is_more_usual(group, usual))
             usual = group;
-    }
     list_each (group, &job->groups)
         if (usual && group != usual)
             group->differences =

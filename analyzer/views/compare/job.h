@@ -21,13 +21,17 @@ enum trouble {
 struct rank_group {
     const struct profile *profile;
     enum trouble trouble;
+    bool was_stopped; /* from outside, as a launcher does once one rank has failed */
     LIST(struct rank) ranks;
     difference_list differences; /* from the usual group, whose side is the second */
 };
 
+typedef LIST(struct rank_group) rank_group_list;
+
 struct job {
     struct pool *pool;
-    LIST(struct rank_group) groups; /* once finished: the oddest first, and the usual one last */
+    rank_group_list groups;    /* once finished: the oddest first, and the usual one last */
+    rank_group_list cut_short; /* stopped on the way to where a failed group got */
     struct map by_signature;
     size_t rank_count;
 };

@@ -42,6 +42,10 @@ static struct trace *slice_of(struct slicer *slicer, int process_id)
         *slice = *slicer->whole;
         slice->run.rank = process->rank;
         slice->ending = NULL;
+        if (process->exit_code.known || process->exit_signal.known) {
+            slice->run.exit_code = process->exit_code;
+            slice->run.exit_signal = process->exit_signal;
+        }
         slice->loads = (load_list){0};
         slice->pythons = (python_list){0};
         slice->gpu_modules = (gpu_module_list){0};

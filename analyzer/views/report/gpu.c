@@ -9,8 +9,8 @@
 #include "words/phrases.h"
 
 enum {
-    MOST_BRIEF_OWNERS = 6,
-    MOST_BRIEF_COMPILERS = 3,
+    MOST_BRIEF_OWNERS = 3,
+    MOST_BRIEF_COMPILERS = 1,
 };
 
 /* The modules of one owner that fared alike. */
@@ -107,7 +107,7 @@ static void add_tally(struct section *section, const struct tally *tally,
                 : fell_back                       ? TONE_WARNING
                                                   : TONE_PLAIN;
     bool is_minor = module->outcome == OUTCOME_UNUSED || section->blocks.count > MOST_BRIEF_OWNERS;
-    row->priority = is_minor ? PRIORITY_LOW : PRIORITY_NORMAL;
+    row->priority = is_minor ? PRIORITY_LOW : PRIORITY_HIGH;
 }
 
 static void add_modules(struct report *report, bool observed, const char *title)
@@ -134,7 +134,7 @@ static void add_compilers(struct report *report)
             buffer_format(&text, ", failed with code %lld", (long long)compiler->result.value);
         const char *kind = text_or(enum_name(&compiler_kind_names, compiler->kind), "compiler");
         section_add_row(section, kind, "%s", buffer_text(&text))->priority =
-            compiler_index < MOST_BRIEF_COMPILERS ? PRIORITY_NORMAL : PRIORITY_LOW;
+            compiler_index < MOST_BRIEF_COMPILERS ? PRIORITY_HIGH : PRIORITY_LOW;
     }
 }
 

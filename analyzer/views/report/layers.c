@@ -82,11 +82,15 @@ void report_add_layers(struct report *report)
         return;
     struct section *section = document_add_section(&report->document, NULL);
     section_add_row(section, "Driver", "%s",
-                    trace->driver ? describe_driver(trace->driver) : describe_no_driver(report));
+                    trace->driver ? describe_driver(trace->driver) : describe_no_driver(report))
+        ->priority = PRIORITY_HIGH;
     list_each (driver, &trace->other_drivers)
         section_add_row(section, "", "also %s", describe_driver(driver))->priority = PRIORITY_LOW;
-    section_add_row(section, "Runtime", "%s", describe_runtimes(report));
-    section_add_row(section, "Toolkit", "%s", describe_toolkits(&trace->toolkits));
+    /* The first line and the table have told the runtime. */
+    if (!report->is_brief)
+        section_add_row(section, "Runtime", "%s", describe_runtimes(report));
+    section_add_row(section, "Toolkit", "%s", describe_toolkits(&trace->toolkits))->priority =
+        PRIORITY_LOW;
     if (trace->gpus.count && !trace->gpu_modules.count)
-        section_add_row(section, "GPU", "%s", wording_gpus(&trace->gpus));
+        section_add_row(section, "GPU", "%s", wording_gpus(&trace->gpus))->priority = PRIORITY_HIGH;
 }

@@ -10,6 +10,7 @@
 enum {
     FEWEST_FOLDED = 3, /* cublas and cublasLt keep a row each; cuDNN's eight parts share one */
     MOST_NAMED = 3,
+    MOST_NAMED_COMPANIONS = 5,
 };
 
 /* What the parts of one installation have in common. */
@@ -36,14 +37,37 @@ static const char *row_owner(const struct trace *trace, const struct file *file)
     return remark ? text_format("%s (%s)", owner, remark) : owner;
 }
 
-/* On a full screen, the rows that go first are those that came with the runtime as expected. */
+/* It came with the runtime as expected, and is not one of those that people ask about. */
 static bool is_minor(const struct report *report, const struct file *file)
 {
     const struct file *first = report->cuda.items[0]->file;
-    bool came_along = file->origin == first->origin && file->state == FILE_PRESENT &&
+    bool came_along = file != first && file->origin == first->origin &&
+                      (file->package || file->toolkit ||
+                       text_equal(path_parent(file->path), path_parent(first->path))) &&
+                      file->state == FILE_PRESENT &&
                       text_equal(file->environment, first->environment) &&
                       text_equal(file->toolkit, first->toolkit) && !file_is_altered(file);
     return came_along && !text_matches_any(file->component, "cudart cublas cudnn nccl cuda");
+}
+
+/* A brief row names the package whose RPATH it was, which is shorter and means more. */
+static const char *row_reason(const struct report *report, const struct load *load)
+{
+    const struct package *owner = trace_owner(report->trace, load->tag_owner);
+    const char *reason = wording_found_by(report->trace, load);
+    return report->is_brief && owner ? text_replace(reason, path_name(load->tag_owner), owner->name)
+                                     : reason;
+}
+
+static void add_companions(const struct report *report, struct section *section,
+                           const string_list *names)
+{
+    const struct file *first = report->cuda.items[0]->file;
+    const struct package *package = trace_package(report->trace, first->package);
+    const char *installer = package ? enum_name(&installer_names, package->installer) : NULL;
+    section_add_paragraph(section, "Also from %s: %s.",
+                          first->environment && installer ? installer : "there",
+                          phrase_list(names, MOST_NAMED_COMPANIONS));
 }
 
 static void add_row(const struct report *report, struct table *table, const struct library *library,
@@ -57,9 +81,9 @@ static void add_row(const struct report *report, struct table *table, const stru
         version = text_format("%s (%s)", version, file->version_source);
     struct table_row *row =
         table_add_row(table, row_label(file, parts), version, row_owner(report->trace, file),
-                      wording_found_by(report->trace, library->load), file->path);
+                      row_reason(report, library->load), file->path);
     row->group = enum_name(&origin_names, file->origin);
-    row->minor = is_minor(report, file);
+
     row->tone = file->state == FILE_PRESENT ? TONE_PLAIN : TONE_WARNING;
 }
 
@@ -150,6 +174,7 @@ static void add_vanished(const struct report *report, struct section *section)
 void report_add_cuda_libraries(struct report *report)
 {
     struct section *section = document_add_section(&report->document, NULL);
+    section->priority = PRIORITY_HIGH;
     /* Without -v the headers end before the path, and so do the rows. */
     struct table *table = section_add_table(section, "LIBRARY", "VERSION", "FROM", "FOUND BY",
                                             report->verbose ? "PATH" : NULL, NULL);
@@ -159,16 +184,23 @@ void report_add_cuda_libraries(struct report *report)
     list_each (library, &report->cuda)
         count_key(&parts, installation_key(library->file));
     struct map shown = {0};
+    string_list companions = {0};
     list_each (library, &report->cuda) {
         const char *key = installation_key(library->file);
         size_t count = report->verbose ? 1 : *(size_t *)map_get(&parts, key);
         if (is_aside(report, library) || goes_with_driver(report, library->file))
             continue;
-        if (map_add(&shown, key) || count < FEWEST_FOLDED)
+        if (report->is_brief && is_minor(report, library->file)) {
+            /* cuDNN's row stands for its parts. */
+            if (!text_starts_with(library->file->component, "cudnn"))
+                strings_push_unique(&companions, library->file->component);
+        } else if (map_add(&shown, key) || count < FEWEST_FOLDED)
             add_row(report, table, library, count);
     }
     if (report->runtime)
         add_static_runtimes(report, table);
+    if (companions.count)
+        add_companions(report, section, &companions);
     add_private_copies(report, section);
     if (report->trace->run.kind == RUN_SNAPSHOT)
         add_vanished(report, section);

@@ -10,6 +10,7 @@ struct report {
     const struct trace *trace;
     const struct output *output;
     bool verbose;
+    bool is_brief; /* text without -v, which must survive `tail -20` */
     finding_list findings;
     struct verdict verdict;
     library_list libraries;
@@ -23,8 +24,14 @@ const struct library *report_find_runtime(const struct report *report);
 /* Says which CUDA runtime that is, where it is from, and what the framework was built for. */
 const char *report_runtime_sentence(const struct report *report);
 
-/* The first finding, or how the run failed, without the sentence that the first line has. */
+void report_set_headline(struct report *report, const struct job *job, bool incomplete);
+
+/* The first finding, or how the run failed, without the sentence that the first line has. A brief
+ * report leaves the fix for its end. */
 void report_add_cause(struct report *report);
+void report_add_fix(struct report *report);
+/* A section for labelled rows. A brief report goes on in the last one, to save a blank line. */
+struct section *report_add_rows(struct report *report);
 /* The errors and warnings, from the one at `first`. */
 void report_add_faults(struct report *report, size_t first);
 void report_add_notes(struct report *report);

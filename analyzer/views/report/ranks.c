@@ -126,7 +126,12 @@ void report_add_ranks(struct report *report, const struct job *job)
 json_t *report_ranks_json(const struct job *job)
 {
     json_t *groups = json_array();
-    list_each (group, &job->groups) {
+    rank_group_list all = {0};
+    list_each (group, &job->cut_short)
+        list_push(&all, group);
+    list_each (group, &job->groups)
+        list_push(&all, group);
+    list_each (group, &all) {
         json_t *members = json_array();
         list_each (rank, &group->ranks)
             json_array_append_new(members, JSON_OBJECT({"rank", json_optional(rank->number)},

@@ -11,6 +11,11 @@
 #include "views/wording.h"
 #include "words/phrases.h"
 
+enum {
+    /* With the blank line that sets it off from the program's output, it fits `tail -20`. */
+    BRIEF_LINES = 19
+};
+
 struct merged_report {
     struct output *output;
     struct job *job;
@@ -26,9 +31,10 @@ static struct report *report_create(const struct trace *trace, const struct outp
         .trace = trace,
         .output = output,
         .verbose = output->options.verbose,
+        .is_brief = !output->options.verbose && output->options.format == FORMAT_TEXT,
         .findings = rules_diagnose(trace),
         .libraries = libraries_of(trace),
-        .document.line_limit = SCREEN_LINES,
+        .document.line_limit = BRIEF_LINES,
     };
     report->verdict = rules_verdict(trace, &report->findings);
     report->cuda = libraries_of_cuda(&report->libraries);
@@ -36,47 +42,9 @@ static struct report *report_create(const struct trace *trace, const struct outp
     return report;
 }
 
-/* A run that was interrupted has not failed, but it has not proved itself either. */
-static const char *healthy_sentence(const struct report *report, bool incomplete)
+static bool tells_of_trouble(const struct report *report)
 {
-    const struct run *run = &report->trace->run;
-    if (run->exit_signal.known || run->exit_code.value != 0)
-        return text_format("Nothing was wrong until it was stopped (%s).", wording_exit(run));
-    return incomplete ? "Nothing wrong was seen." : report->verdict.sentence;
-}
-
-static void set_verdict(struct report *report, const struct merged_report *merged)
-{
-    const struct verdict *verdict = &report->verdict;
-    const char *odd_rank = report_odd_rank_sentence(merged->job);
-    const char *runtime = report_runtime_sentence(report);
-    bool rank_leads = report_odd_rank_leads(merged->job), incomplete = merged->gaps.count > 0;
-    string_list sentences = {0};
-    enum tone tone = TONE_WARNING;
-    if (rank_leads) {
-        list_push(&sentences, odd_rank);
-    } else if (verdict->kind == VERDICT_FOUND) {
-        list_push(&sentences, phrase_sentence(verdict->sentence));
-        tone = finding_tone(report->findings.items[0]);
-    } else if (verdict->kind == VERDICT_UNEXPLAINED) {
-        list_push(&sentences, verdict->sentence);
-        tone = TONE_BAD;
-    } else {
-        bool is_healthy = verdict->kind == VERDICT_HEALTHY;
-        list_push(&sentences, runtime);
-        list_push(&sentences,
-                  is_healthy ? healthy_sentence(report, incomplete) : verdict->sentence);
-        tone = is_healthy && !incomplete ? TONE_GOOD : TONE_WARNING;
-    }
-    const struct job *job = merged->job;
-    if (odd_rank && !rank_leads)
-        list_push(&sentences, text_format("Apart from that, %s", odd_rank));
-    if (!odd_rank && job->rank_count > 1)
-        list_push(&sentences, text_format("All %zu %s loaded the same.", job->rank_count,
-                                          job_telling_rank(job)->number.known ? "ranks" : "runs"));
-    if (incomplete)
-        list_push(&sentences, "The trace is incomplete.");
-    document_set_verdict(&report->document, tone, "%s", text_join(&sentences, " "));
+    return report->verdict.kind == VERDICT_FOUND || report->verdict.kind == VERDICT_UNEXPLAINED;
 }
 
 static void add_story(struct report *report, const struct merged_report *merged)
@@ -101,8 +69,11 @@ static void add_story(struct report *report, const struct merged_report *merged)
 
     struct section *section = document_add_section(&report->document, NULL);
     section_add_gaps(section, &merged->gaps, report->verbose);
-    if (rank_leads || kind == VERDICT_FOUND || kind == VERDICT_UNEXPLAINED)
-        section_add_paragraph(section, "%s", report_runtime_sentence(report));
+    /* It would only distract from a cause that is known. */
+    bool is_known = kind == VERDICT_FOUND && ending_of(report->trace)->is_troubled;
+    if ((rank_leads || tells_of_trouble(report)) && !(is_known && report->is_brief))
+        section_add_paragraph(section, "%s", report_runtime_sentence(report))->priority =
+            PRIORITY_LOW;
 }
 
 static void add_run_facts(const struct report *report, struct section *section)
@@ -124,6 +95,15 @@ static void add_footer(struct report *report)
 {
     struct section *section = document_add_section(&report->document, NULL);
     section->priority = PRIORITY_ALWAYS;
+    section->joined = report->is_brief;
+    const struct finding *first = list_first(&report->findings);
+    if (report->is_brief && report->verdict.kind == VERDICT_FOUND)
+        section_add_paragraph(section, "(%s: %s) -v shows the evidence.",
+                              severity_name(first->severity), first->id)
+            ->tone = TONE_QUIET;
+    if (report->is_brief && report->verdict.kind == VERDICT_UNEXPLAINED)
+        section_add_paragraph(section, "(For the libraries that loaded, add -v.)")->tone =
+            TONE_QUIET;
     if (report->trace->run.kind == RUN_SNAPSHOT)
         section_add_paragraph(section, "Read from /proc: reasons are inferred, and failed loads "
                                        "cannot be seen.")
@@ -141,16 +121,21 @@ static void add_footer(struct report *report)
 static void print_document(struct report *report, const struct merged_report *merged)
 {
     add_story(report, merged);
-    report_add_cuda_libraries(report);
-    report_add_unused(report);
-    report_add_layers(report);
-    report_add_gpu_code(report);
-    report_add_notes(report);
+    if (!report->is_brief || !tells_of_trouble(report)) {
+        report_add_cuda_libraries(report);
+        report_add_layers(report);
+        report_add_unused(report);
+    }
+    if (!report->is_brief || !ending_of(report->trace)->is_troubled) {
+        report_add_gpu_code(report);
+        report_add_notes(report);
+    }
     if (report->output->options.format == FORMAT_HTML)
         report_add_charts(report);
     if (report->verbose)
         report_add_details(report);
     add_footer(report);
+    report_add_fix(report);
     output_document(report->output, &report->document);
 }
 
@@ -197,7 +182,7 @@ const char *merged_report_choose(struct merged_report *merged)
 
 static void print_report(struct report *report, struct merged_report *merged)
 {
-    set_verdict(report, merged);
+    report_set_headline(report, merged->job, merged->gaps.count > 0);
     if (!merged->json.root) {
         print_document(report, merged);
         return;

@@ -9,7 +9,7 @@
 
 enum {
     MOST_NAMED = 3,
-    MOST_BRIEF_PLACES = 2,
+    MOST_BRIEF_PLACES = 1,
 };
 
 /* A toolkit, an environment or a folder that holds unused copies. */
@@ -134,12 +134,15 @@ static const char *why_packages_win(const struct report *report, const struct li
     enum origin origin = winner->file->origin;
     if (origin != ORIGIN_CONDA && origin != ORIGIN_PIP)
         return NULL;
-    const char *lead = text_format("%s brought its own CUDA", enum_name(&origin_names, origin));
+    const struct package *package = trace_package(report->trace, winner->file->package);
+    const char *installer = package ? enum_name(&installer_names, package->installer) : NULL;
+    const char *lead = text_format("%s brought its own CUDA",
+                                   text_or(installer, enum_name(&origin_names, origin)));
     const char *caller = wording_python_caller(report->trace, winner->load);
     if (winner->load->found_by == FOUND_BY_RPATH)
         return text_format("%s, and its files name that folder (RPATH), which is searched before "
                            "LD_LIBRARY_PATH and the system.%s",
-                           lead, runpath_caveat(report));
+                           lead, report->is_brief ? "" : runpath_caveat(report));
     if (winner->load->found_by == FOUND_BY_RUNPATH)
         return text_format("%s, and its files name that folder (RUNPATH), which is searched "
                            "before the system but after LD_LIBRARY_PATH.",
@@ -154,7 +157,7 @@ void report_add_unused(struct report *report)
 {
     if (!report->cuda.count)
         return;
-    struct section *section = document_add_section(&report->document, NULL);
+    struct section *section = report_add_rows(report);
     struct unused_places places = find_unused(report);
     list_each (unused, &places.list) {
         struct block *row =
