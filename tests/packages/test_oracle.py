@@ -183,8 +183,10 @@ def test_a_marker_that_cannot_be_settled_is_unknown():
 def test_conda_versions_are_ordered():
     rising = """0.4=0.4.0 0.4.1.rc=0.4.1.RC 0.4.1 0.5a1 0.5b3 0.5C1 0.5 0.9.6 0.960923 1.0 1.1dev1
         1.1a1 1.1.0dev1=1.1.dev1 1.1.a1 1.1.0rc1 1.1.0=1.1 1.1.0post1=1.1.post1 1.1post1
-        1996.07.12 1!0.4.1 1!3.1.1.6 2!0.4.1""".split()
-    ranked = [(rank, text) for rank, equal in enumerate(rising) for text in equal.split("=")]
+        1996.07.12 1!0.4.1 1!3.1.1.6 2!0.4.1"""
+    ranked = [
+        (rank, text) for rank, equal in enumerate(rising.split()) for text in equal.split("=")
+    ]
     pairs = itertools.product(ranked, repeat=2)
     assert_answers([("conda-order", a, b, sign(i, j)) for (i, a), (j, b) in pairs])
 

@@ -283,7 +283,7 @@ def test_any_package_that_only_the_active_environment_has(env, tmp_path, diagnos
 def install_on_numpy(env, interface, ending):
     source = f"""void PyCapsule_GetPointer(void); void (*use)(void) = PyCapsule_GetPointer;
         const char *names[] = {{"_ARRAY_API", "{interface}._multiarray_umath"}};"""
-    library = compile_library(env.site / "search/_search.so", source)
+    library = compile_library(env.site / "search/_search.abi3.so", source)
     start = f"import ctypes, numpy\nctypes.CDLL({str(library)!r})\n{ending}"
     env.record("search", "1.8", [library, write(env.site / "search/__init__.py", start)], ["numpy"])
     install(env, "numpy", "2.2.6", "")
@@ -443,3 +443,10 @@ def test_a_spare_module_in_a_wheel_for_every_python_is_no_fault(env, diagnose):
     info = build_for_another_python(env.site, fallback="pass")
     write(info / "WHEEL", "Tag: cp39-abi3-manylinux_2_28_x86_64\n")
     assert diagnose(env.python, "import arrays").findings == []
+
+
+@pytest.mark.parametrize(("interface", "is_old"), [("numpy.core", True), ("numpy._core", False)])
+def test_doctor_sees_a_binary_for_numpy_1_without_loading_it(env, interface, is_old):
+    install_on_numpy(env, interface, "")
+    findings = cudatrace_json("doctor", "--static", env.python)["findings"]
+    assert ("extension-numpy-mismatch" in [finding["id"] for finding in findings]) == is_old

@@ -13,6 +13,7 @@
 #include "formats/elf/elf.h"
 #include "graph/errors.h"
 #include "graph/imports.h"
+#include "graph/needs.h"
 #include "knowledge/components.h"
 #include "os/disk.h"
 
@@ -153,20 +154,31 @@ static bool knows_only_numpy_1(const char *path)
     return is_old;
 }
 
-static void find_numpy_1_binaries(struct suspects *suspects)
+static void check_numpy(struct package *package, const char *path)
 {
-    struct map seen = {0};
-    list_each (load, &suspects->trace->loads) {
-        const struct file *file = trace_file(suspects->trace, load->path);
-        struct package *package = file ? trace_package(suspects->trace, file->package) : NULL;
-        if (!package || !map_has(&suspects->records, package->record) || package->numpy_1_binary ||
-            file->component || !map_add(&seen, file->path))
-            continue;
-        const struct package *numpy = graph_package(package->seen_from, "numpy");
-        if (numpy && numpy != package && version_part(numpy->version, 0) >= 2 &&
-            knows_only_numpy_1(file->path))
-            package->numpy_1_binary = file->path;
+    const struct package *numpy = graph_package(package->seen_from, "numpy");
+    if (numpy && numpy != package && version_part(numpy->version, 0) >= 2 &&
+        !package->numpy_1_binary && !library_component(path) && knows_only_numpy_1(path))
+        package->numpy_1_binary = path;
+}
+
+/* NumPy's complaint is often printed and passed over, and the error comes later, elsewhere. */
+static void check_loaded_against_numpy(struct trace *trace)
+{
+    list_each (file, &trace->files) {
+        struct package *package = trace_package(trace, file->package);
+        if (package)
+            check_numpy(package, file->path);
     }
+}
+
+static void check_listed_against_numpy(struct trace *trace, struct package *package)
+{
+    bool uses_numpy = need_between(trace, package, graph_package(package->seen_from, "numpy"));
+    content_list contents = uses_numpy ? contents_of(trace, package, NULL) : (content_list){0};
+    list_each (content, &contents)
+        if (text_matches_any(content->path, "*.cpython-*.so *.abi3.so"))
+            check_numpy(package, path_join(package->site, content->path));
 }
 
 void suspects_examine(struct trace *trace)
@@ -185,9 +197,9 @@ void suspects_examine(struct trace *trace)
     list_each (package, &trace->packages)
         if (package->site && !package->removed && map_has(&suspects.records, package->record))
             check_listed_files(&suspects, package);
-    /* NumPy's complaint is often printed and passed over, and the error comes later, elsewhere. */
+    if (errors.count || trace->run.kind == RUN_DOCTOR)
+        check_loaded_against_numpy(trace);
     list_each (package, &trace->packages)
-        if (errors.count)
-            suspect(&suspects, package);
-    find_numpy_1_binaries(&suspects);
+        if (trace->run.kind == RUN_DOCTOR && package->has_binaries && !package->removed)
+            check_listed_against_numpy(trace, package);
 }

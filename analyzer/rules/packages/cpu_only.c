@@ -106,7 +106,7 @@ static const char *history_of(const struct trace *trace, const struct framework 
         if (package && text_equal(pin->root, package->root) &&
             text_matches_any(pin->name, CONDA_CPU_PINS))
             return text_format("The package %s makes conda choose CPU builds.", pin->name);
-    if (package_is_conda(package))
+    if (package && package_is_conda(package))
         return text_format("conda chose the build %s, as it does on a machine with no NVIDIA "
                            "driver, such as a login node, unless CONDA_OVERRIDE_CUDA is set.",
                            text_or(package->build, "for the CPU"));
@@ -142,7 +142,7 @@ static const struct package *overwritten_gpu_wheel(const struct package *package
 {
     const struct package *twin =
         package ? graph_package(package->seen_from, text_format("%s-gpu", package->name)) : NULL;
-    return package_is_wheel(twin) && text_equal(twin->root, package->root) ? twin : NULL;
+    return twin && package_is_wheel(twin) && text_equal(twin->root, package->root) ? twin : NULL;
 }
 
 static void check_framework(const struct trace *trace, finding_list *findings,

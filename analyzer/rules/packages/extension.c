@@ -32,7 +32,11 @@ static void find_outcome(struct pairing *pairing)
     list_each (load, &pairing->trace->loads) {
         if (!load->failed && strings_contain(&extension->libraries, load->path))
             pairing->loaded = text_or(pairing->loaded, load->path);
-        if (!load->diagnosis || load->recovered || !load_is_for(load, extension))
+        /* Of its libraries for each torch, a package would load only the one for this torch. */
+        bool is_spare = pairing->trace->run.kind == RUN_DOCTOR && pairing->package &&
+                        strings_contain(&pairing->package->versioned_binaries,
+                                        text_after(load->path, "-packages/"));
+        if (!load->diagnosis || load->recovered || is_spare || !load_is_for(load, extension))
             continue;
         const struct framework *torch = trace_imported(pairing->trace, load->process, "torch");
         if (torch && text_equal(torch->directory, extension->torch))

@@ -17,16 +17,21 @@ static void check_variants(const struct trace *trace, finding_list *findings,
     list_each (version, &known)
         if (version_has_prefix(have, version))
             return;
-    list_each (load, &trace->loads)
-        if (!load->failed &&
-            strings_contain(&import->package->versioned_binaries,
-                            text_after(load->path, "-packages/")) &&
-            text_contains(path_name(load->path), is_cuda ? "cuda" : "torch"))
+    load_list failed = {0};
+    list_each (load, &trace->loads) {
+        if (!strings_contain(&import->package->versioned_binaries,
+                             text_after(load->path, "-packages/")) ||
+            !text_contains(path_name(load->path), is_cuda ? "cuda" : "torch"))
+            continue;
+        if (!load->failed && trace->run.kind != RUN_DOCTOR)
             return;
+        if (load->diagnosis)
+            list_push(&failed, load);
+    }
     if (known.count < 2 || !have)
         return;
-    bool is_met =
-        failed_to_load(trace, import->package, NULL) || (is_cuda && ending_of(trace)->has_gpu);
+    bool is_met = trace->run.kind == RUN_DOCTOR || failed_to_load(trace, import->package, NULL) ||
+                  (is_cuda && ending_of(trace)->has_gpu);
     struct finding *finding = finding_add(
         findings, is_cuda ? FINDING_EXTENSION_FLAVOR_MISMATCH : FINDING_EXTENSION_TORCH_MISMATCH,
         is_met ? HARM_REAL : HARM_NONE, "%s has no library for %s %s, which %s.",
@@ -34,6 +39,8 @@ static void check_variants(const struct trace *trace, finding_list *findings,
         is_cuda ? text_format("your %s uses", framework_label(torch)) : "you have");
     finding_because(finding, "It has one for each of %s %s.", base, text_join(&known, ", "));
     finding_concerns(finding, SUBJECT_PACKAGE, import->package->record);
+    list_each (load, &failed)
+        finding_cite_request(finding, trace, load);
     const struct package *base_package = trace_package(trace, torch->package);
     finding_concerns_release(finding, base_package);
     if (is_cuda && version_compare(have, list_last(&known)) > 0)
