@@ -69,7 +69,7 @@ static void order_for_condas_torch(const struct misfit *misfit, struct fix *fix)
                              ? text_format("cuda*%s*", text_after(flavor, "cu"))
                              : "cpu*";
     const char *name = is_condas ? package->name : misfit->name;
-    const char *wanted = usual ? text_format("%s=%s=%s", name, version_truncate(usual, 2), builds)
+    const char *wanted = usual ? text_format("%s=%s.*=%s", name, version_truncate(usual, 2), builds)
                                : text_format("%s%s", name, range_near(package->version));
     fix_require(fix, misfit->base, (struct fix_request){.conda = wanted});
 }
@@ -225,6 +225,19 @@ void fix_extension(const struct trace *trace, struct fix *fix, const struct exte
     const struct framework *torch = trace_framework_at(trace, extension->torch);
     const struct package *package = trace_package(trace, extension->package);
     const struct package *base = torch ? trace_package(trace, torch->package) : NULL;
+    /* Only torch's companions have builds for the CPU, so here it is torch that is wrong. */
+    if (package && base && torch->cpu_only && extension->has_gpu_code &&
+        !torch_is_companion(package_python_name(package))) {
+        struct framework for_gpu = *torch;
+        for_gpu.cpu_only = false;
+        const struct need *need = need_between(trace, package, base);
+        fix_move_torch(trace, fix, &for_gpu,
+                       need && need_is_unmet(need)
+                           ? need->versions
+                           : text_format("==%s", text_or(version_truncate(torch->version, 3), "0")),
+                       package);
+        return;
+    }
     if (package && base)
         fix_fit(trace, fix, package, base, built_for);
     if (torch)

@@ -34,7 +34,7 @@ static void note_download(struct script *script, const struct target *target,
             megabytes += download_megabytes(name, !(order->flags & ORDER_ALONE));
     }
     if (megabytes >= MEGABYTES_PER_GIGABYTE)
-        strings_push_unique(&script->notes, text_format("It downloads up to %d GB.",
+        strings_push_unique(&script->notes, text_format("The download is up to %d GB.",
                                                         (megabytes + MEGABYTES_PER_GIGABYTE / 2) /
                                                             MEGABYTES_PER_GIGABYTE));
 }
@@ -56,7 +56,8 @@ static bool spell_install(struct script *script, const struct trace *trace, cons
         list_push(&order.wanted, word);
     if (!order.wanted.count || (!step->folder && !guard_install(script, &target, fix, &order)))
         return false;
-    note_download(script, &target, &order);
+    if (!(flags & ORDER_TRIAL))
+        note_download(script, &target, &order);
     /* A lock file that lacks them was made from metadata that does. */
     if (step->completes_place && order.wanted.count > REQUIREMENTS_LISTED && target.takes_wheels &&
         !target.project && !target.folder) {
@@ -75,6 +76,16 @@ static const struct fix_step *install_after(const struct fix *fix, size_t index)
     return NULL;
 }
 
+/* The copy that is about to go would satisfy a trial. */
+static bool names_removed(const struct fix_step *install, const struct fix_step *removal)
+{
+    list_each (word, &install->pypi)
+        list_each (package, &removal->removed)
+            if (text_equal(pep508_parse(word).name, package_python_name(package)))
+                return true;
+    return false;
+}
+
 /* Nothing is removed until what replaces it has been found, unless that is installed already. */
 static bool spell_removal(struct script *script, const struct trace *trace, const struct fix *fix,
                           size_t index, const struct fix_step **tried)
@@ -83,7 +94,9 @@ static bool spell_removal(struct script *script, const struct trace *trace, cons
     struct target target = target_of(trace, step->place);
     if (next && !(next->order.flags & ORDER_SAME) && !step->removes_no_files && next != *tried) {
         *tried = next;
-        if (!spell_install(script, trace, fix, next, ORDER_TRIAL))
+        if (!spell_install(script, trace, fix, next,
+                           ORDER_TRIAL |
+                               (names_removed(next, step) ? ORDER_AGAIN | ORDER_ALONE : 0)))
             return false;
     }
     string_list names = {0};
@@ -120,7 +133,7 @@ static bool spell_either(struct script *script, const struct trace *trace,
     if (has_first && has_second && step->first_may_fail) {
         list_push(&script->lines,
                   text_format("%s || %s", as_one_command(&first), as_one_command(&second)));
-        list_push(&script->notes, "If no such release exists, the part after || runs instead.");
+        list_push(&script->notes, "Only if there is no such release does the part after || run.");
         list_each (note, &second.notes)
             strings_push_unique(&script->notes, note);
         return true;

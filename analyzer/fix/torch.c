@@ -73,12 +73,7 @@ static struct fix_step *replace_wheels(const struct trace *trace, struct fix *fi
     if (version_compare(build.version, torch->version) == 0 &&
         !(environment && environment->project))
         order_wheels(trace, fix, package, build, ORDER_AGAIN | ORDER_ALONE);
-    struct fix_step *step = order_wheels(trace, fix, package, build, 0);
-    const struct package *numpy = graph_package(environment, "numpy");
-    if (numpy && numpy->installer != INSTALLER_CONDA && version_part(numpy->version, 0) > 1 &&
-        version_compare(build.version, FIRST_TORCH_FOR_NUMPY_2) < 0)
-        list_push(&step->pypi, "numpy<2");
-    return step;
+    return order_wheels(trace, fix, package, build, 0);
 }
 
 /* The solver knows which builds there are, and needs only a limit that suits the machine. */
@@ -100,7 +95,7 @@ static struct fix_step *replace_conda_packages(const struct trace *trace, struct
     else if (build.cuda && (trace->gpus.count || releases_driver_cuda_major(trace)))
         list_push(&step->conda, text_format("cuda-version<%ld", version_part(build.cuda, 0) + 1));
     const char *builds = !build.cuda ? "*cpu*" : is_pytorchs ? "*_cu*" : "cuda*";
-    list_push(&step->conda, text_format("%s=%s=%s", torch->name, series, builds));
+    list_push(&step->conda, text_format("%s=%s.*=%s", torch->name, series, builds));
     package_list companions = neighbours_named(trace, torch, "torchvision torchaudio");
     list_each (companion, &companions)
         if (companion->installer == INSTALLER_CONDA)
@@ -108,18 +103,53 @@ static struct fix_step *replace_conda_packages(const struct trace *trace, struct
     return step;
 }
 
+/* A wheel is built for PyPI's torch. NULL when other conda packages count on conda's. */
+static struct fix_step *leave_conda(const struct trace *trace, struct fix *fix,
+                                    const struct package *torch, struct torch_build build,
+                                    const struct package *wheel)
+{
+    package_list family = neighbours_named(
+                     trace, torch, "pytorch libtorch torchvision torchaudio " CONDA_CPU_PINS),
+                 condas = {0};
+    list_each (package, &family)
+        if (package_is_conda_record(package))
+            list_push(&condas, package);
+    need_list needs = needs_on(trace, torch);
+    list_each (need, &needs)
+        if (package_is_conda_record(need->declarer) && !need->is_constraint &&
+            !torch_is_companion(need->declarer->name) &&
+            !text_matches_any(need->declarer->name, CONDA_CPU_PINS))
+            return NULL;
+    if (!condas.count)
+        return NULL;
+    step_remove(fix, condas);
+    struct fix_step *step = order_wheels(trace, fix, torch, build, 0);
+    step->place = wheel;
+    return step;
+}
+
 /* NULL for a torch that no installer can replace. */
 static struct fix_step *replace(const struct trace *trace, struct fix *fix,
-                                const struct framework *torch, struct torch_build build)
+                                const struct framework *torch, struct torch_build build,
+                                const struct package *sake)
 {
     const struct package *package = trace_package(trace, torch->package);
     fix->otherwise = text_format("Install torch %s for %s%s.", build.version,
                                  build.cuda ? "CUDA " : "the CPU", text_or(build.cuda, ""));
     if (!package || package->editable)
         return NULL;
-    return package->installer == INSTALLER_CONDA
-               ? replace_conda_packages(trace, fix, package, build)
-               : replace_wheels(trace, fix, torch, build);
+    struct fix_step *step = NULL;
+    if (package->installer != INSTALLER_CONDA)
+        step = replace_wheels(trace, fix, torch, build);
+    else if (sake && sake->installer != INSTALLER_CONDA)
+        step = leave_conda(trace, fix, package, build, sake);
+    if (!step)
+        return replace_conda_packages(trace, fix, package, build);
+    const struct package *numpy = graph_package(package->seen_from, "numpy");
+    if (numpy && numpy->installer != INSTALLER_CONDA && version_part(numpy->version, 0) > 1 &&
+        version_compare(build.version, FIRST_TORCH_FOR_NUMPY_2) < 0)
+        list_push(&step->pypi, "numpy<2");
+    return step;
 }
 
 bool fix_replace_torch(const struct trace *trace, struct fix *fix, const struct framework *torch)
@@ -135,7 +165,7 @@ bool fix_replace_torch(const struct trace *trace, struct fix *fix, const struct 
         fix->otherwise = "No other release of torch is known to suit this driver and GPU.";
         return false;
     }
-    struct fix_step *step = replace(trace, fix, torch, build);
+    struct fix_step *step = replace(trace, fix, torch, build, NULL);
     if (step && !keeps_version)
         step->note = text_format(
             "This moves to torch %s for CUDA %s, so other compiled extensions must follow.%s",
@@ -178,11 +208,12 @@ void fix_move_torch(const struct trace *trace, struct fix *fix, const struct fra
     else if (build.version && wheel_flavor(package) && cuda &&
              text_contains(torch_release_of(version)->cuda_builds, cuda))
         build = (struct torch_build){version, cuda, text_equal(cuda, pypi_cuda)};
-    struct fix_step *step = build.version ? replace(trace, fix, torch, build) : NULL;
+    struct fix_step *step = build.version ? replace(trace, fix, torch, build, sake) : NULL;
     if (!step)
         return;
     step->words = fix->otherwise;
-    step->note = text_format("This takes torch to %s, for %s.", version, sake->name);
+    step->note = text_format("It takes torch to %s (%s), for %s.", version,
+                             torch_flavor_name(build.cuda), sake->name);
     /* So that the resolver sees to its other pins too. */
     if (step->pypi.count && build.on_pypi && package_is_published(sake) &&
         !torch_is_companion(sake->name) && needs_unmet(trace, sake).count > 1)

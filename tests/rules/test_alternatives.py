@@ -69,9 +69,17 @@ def test_an_attempt_that_works_excuses_those_before_it(env, tmp_path, diagnose):
 
 
 def test_the_names_of_one_provider_are_one_thing(env, diagnose):
-    names = ["libmpich.so.91", "libmpi_abi.so.92"]
+    names = ["/nowhere/lib", "libmpich.so.91", "libmpi_abi.so.92"]
     write(env.site / "ranks.py", TRY_EACH.format(names=names, beside=False))
     env.record("ranks", "4.1", [env.site / "ranks.py"])
     found = diagnose(env.python, "import ranks")
     assert found.faults == [("library-missing", "error")]
     assert found.title == "ranks 4.1 needs MPI, which was not found."
+
+
+@pytest.mark.parametrize(("message", "faults"), [("FFmpeg", 1), ("the decoder's settings", 0)])
+def test_an_error_that_names_only_the_provider(env, tmp_path, diagnose, message, faults):
+    install_player(env, tmp_path)
+    program = "try:\n    import player\nexcept RuntimeError:\n    import ssl\n"
+    found = diagnose(env.python, f'{program}raise ImportError("Failed to initialize {message}")')
+    assert found.faults == [("library-missing", "error")] * faults

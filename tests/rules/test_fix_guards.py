@@ -1,12 +1,13 @@
 """A fix keeps what other packages require, and removes nothing that it cannot put back."""
 
 import shlex
+import shutil
 
 import pytest
 
 from support.cuda_libraries import install, library, loading
-from support.environments import Environment, write
-from support.standins import NEW_SYMBOL, install_extension, install_torch
+from support.environments import Environment, record_wheel, write
+from support.standins import NEW_SYMBOL, build_extension, install_extension, install_torch
 
 XFORMERS = "import xformers\nxformers.nms()\n"
 
@@ -101,13 +102,16 @@ def test_all_that_a_package_lacks_comes_in_one_command(env, diagnose):
     assert installs(found) == [["engine==1.0"]]
 
 
-def test_a_sibling_is_found_before_the_package_is_removed(env, tmp_path, diagnose):
+@pytest.mark.parametrize(("pip", "verb"), [("24.0", "--dry-run"), ("22.0.2", "download")])
+def test_a_sibling_is_found_before_the_package_is_removed(env, tmp_path, diagnose, pip, verb):
+    shutil.rmtree(env.site / "pip-24.0.dist-info")
+    env.record("pip", pip, [env.site / "pip"])
     program = engine(env, "libcudart.so.11.0", name="engine-cuda11x")
     folder = library(tmp_path / "cuda" / "libcudart.so.12").parent
     found = diagnose(env.python, program, {"LD_LIBRARY_PATH": folder})
     assert found.title == "engine-cuda11x 1.0 is for CUDA 11, and you have CUDA 12."
     trial, removal, install = (shlex.split(part) for part in found.fix.split(" && "))
-    assert (trial[3], trial[-1]) == ("download", "engine-cuda12x>=1.0")
+    assert verb in trial and trial[-1] == "engine-cuda12x>=1.0"
     assert removal[3:] == ["uninstall", "-y", "engine-cuda11x"]
     assert install[3:] == ["install", "engine-cuda12x>=1.0"]
 
@@ -177,3 +181,19 @@ def test_opencv_without_a_display_becomes_headless(env, diagnose):
     found = diagnose(env.python, engine(env, "libGL.so.91", name="opencv-python"))
     assert found.title == "opencv-python 1.0 needs OpenGL, which was not found."
     assert found.fix.endswith("install opencv-python-headless==1.0")
+
+
+@pytest.mark.parametrize("has_user", [False, True])
+def test_a_cuda_wheel_gets_pypis_torch_unless_conda_counts_on_its_own(
+    conda_env, diagnose, has_user
+):
+    install_torch(conda_env, cuda=None)
+    folder = build_extension(conda_env.site, "xformers", "0.0.28")
+    record_wheel(conda_env.site, "xformers", "0.0.28", [folder], ["torch==2.5.1"])
+    if has_user:
+        plain(conda_env, "lightning", "2.0", "pytorch >=2")
+    parts = [shlex.split(part) for part in diagnose(conda_env.python, XFORMERS).fix.split(" && ")]
+    if has_user:
+        assert [words[-1] for words in parts] == ["pytorch=2.5.*=cuda*"]
+    else:
+        assert [words[-1] for words in parts] == ["torch==2.5.1", "pytorch", "torch==2.5.1"]

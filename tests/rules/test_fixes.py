@@ -75,7 +75,7 @@ def test_conda_keeps_its_cuda_torch_on_a_machine_with_no_driver(conda_env, tmp_p
     [words] = diagnose(conda_env.python, DETECT, variables).fix_words
     assert words[:3] == ["CONDA_OVERRIDE_CUDA=11.8", conda, "install"]
     assert words[words.index("-p") + 1] == str(conda_env.prefix)
-    assert words[-2:] == ["torchvision=0.20=cuda*118*", "pytorch=2.5.1=cuda118_h0_0"]
+    assert words[-2:] == ["torchvision=0.20.*=cuda*118*", "pytorch=2.5.1=cuda118_h0_0"]
 
 
 def test_micromamba_removes_a_package_to_install_it_again(conda_env, tmp_path, diagnose):
@@ -142,5 +142,5 @@ def test_condas_solver_chooses_the_cuda_build(conda_env, diagnose, gpu, limit):
     install_extension(conda_env, version="0.26.0", cuda=None)
     [words] = diagnose(conda_env.python, TRAIN, gpu=gpu).fix_words
     specs = words[words.index("conda-forge") + 1 :]
-    assert specs == [*limit, "pytorch=2.11=cuda*", "torchvision=*=cuda*"]
+    assert specs == [*limit, "pytorch=2.11.*=cuda*", "torchvision=*=cuda*"]
     assert words[0].startswith("CONDA_OVERRIDE_CUDA=") == (gpu is None)

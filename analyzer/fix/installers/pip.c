@@ -1,6 +1,10 @@
 #include "base/escape.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "fix/installers/installer.h"
+
+/* Ubuntu 22.04 has an older one. */
+#define FIRST_PIP_WITH_DRY_RUN "22.2"
 
 const char *torch_index_url(const char *flavor)
 {
@@ -58,8 +62,9 @@ static struct buffer start(struct script *script, const struct target *target, c
 
 static bool install(struct script *script, const struct target *target, const struct order *order)
 {
-    if (order->flags & ORDER_TRIAL) {
-        /* --dry-run came with pip 22.2, later than Ubuntu 22.04's. */
+    const struct package *pip = graph_package(target->environment, "pip");
+    bool is_trial = order->flags & ORDER_TRIAL;
+    if (is_trial && pip && version_compare(pip->version, FIRST_PIP_WITH_DRY_RUN) < 0) {
         struct buffer line = start(script, target, "download -d \"$(mktemp -d)\"");
         struct order trial = *order;
         trial.flags = (order->flags & ~(unsigned)ORDER_AGAIN) | ORDER_ALONE;
@@ -67,6 +72,7 @@ static bool install(struct script *script, const struct target *target, const st
         return script_finish_for_wheels(script, &line, target, &trial);
     }
     struct buffer line = start(script, target, target->user_site ? "install --user" : "install");
+    buffer_add(&line, is_trial ? " --dry-run" : "");
     return script_finish_for_wheels(script, &line, target, order);
 }
 

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "fix/installers/installer.h"
+#include "knowledge/components.h"
 
 static bool serves(const struct target *target)
 {
@@ -46,6 +47,14 @@ static bool install(struct script *script, const struct target *target, const st
 
 static bool uninstall(struct script *script, const struct target *target, const string_list *names)
 {
+    list_each (dependency, &target->project->dependencies)
+        list_each (name, names)
+            if (dependency->is_extra &&
+                text_equal(dependency->name, package_name_normalize(name))) {
+                script->obstacle = text_format("poetry cannot remove from an extra: edit %s.",
+                                               target->project->manifest);
+                return false;
+            }
     project_remove(script, target, words_of(target->project, "add"), names);
     return target_remove(script, project_aside(target), names);
 }

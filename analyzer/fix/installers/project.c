@@ -44,18 +44,20 @@ static const char *group_option(const struct target *target, struct project_word
     return option;
 }
 
-/* One command for each group, the main one first. */
+/* One command for each group, the main one first. What no group lists goes with the first. */
 static void run_by_group(struct script *script, const struct target *target,
                          struct project_words words, const string_list *requirements, bool adds)
 {
     string_list options = {0};
+    const char *unlisted =
+        adds ? text_or(group_option(target, words, requirements->items[0]), "") : NULL;
     list_each (word, requirements)
-        strings_push_unique(&options, text_or(group_option(target, words, word), adds ? "" : NULL));
+        strings_push_unique(&options, text_or(group_option(target, words, word), unlisted));
     strings_sort(&options);
     list_each (option, &options) {
         string_list members = {0};
         list_each (word, requirements)
-            if (text_equal(option, text_or(group_option(target, words, word), adds ? "" : NULL)))
+            if (text_equal(option, text_or(group_option(target, words, word), unlisted)))
                 list_push(&members, word);
         struct buffer line = {0};
         buffer_format(&line, "%s%s", adds ? words.add : words.remove, option);

@@ -7,7 +7,8 @@ static bool serves(const struct target *target)
 {
     const struct environment *environment = target->environment;
     return target->takes_wheels && environment->uv && !target->user_site &&
-           (environment->installer == INSTALLER_UV || !environment->has_pip);
+           (environment->installer == INSTALLER_UV || !environment->has_pip ||
+            (target->package && target->package->installer == INSTALLER_UV));
 }
 
 static struct buffer start(const struct target *target, const char *verb)

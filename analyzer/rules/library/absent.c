@@ -41,10 +41,16 @@ static bool is_off_path(const struct trace *trace, const struct failure *failure
     return true;
 }
 
-/* A program may try several names for one library. */
+/* A program may try several names for one library, and before them what is no library's name. */
 static void add_library(struct shortage *shortage, struct missing_library *library)
 {
-    if (map_add(&shortage->stems, text_or(library_stem(library->name), library->name)))
+    const struct missing_library *first = list_first(&shortage->libraries);
+    if (first && !library_stem(first->name))
+        shortage->libraries.count = 0;
+    else if (first && !library_stem(library->name))
+        return;
+    if (map_add(&shortage->stems, text_or(library_stem(library->name), library->name)) ||
+        !shortage->libraries.count)
         list_push(&shortage->libraries, library);
 }
 
