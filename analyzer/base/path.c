@@ -29,6 +29,9 @@ const char *path_parent(const char *path)
 
 const char *path_normalize(const char *path)
 {
+    if (text_starts_with(path, "/") && !strstr(path, "//") && !strstr(path, "/.") &&
+        !text_ends_with(path, "/"))
+        return text_copy(path);
     if (!path)
         return NULL;
     bool is_absolute = *path == '/';

@@ -1,5 +1,7 @@
 """A cluster's job: long search paths, thousands of processes, and more than the records hold."""
 
+from pathlib import Path
+
 import pytest
 
 from support.harness import compile_c, cudatrace_json, write_trace
@@ -94,6 +96,18 @@ def test_a_like_process_with_another_search_path_gets_its_own_explanation(host_t
     first, second, third = outcome.named("libplain.so")
     assert first["diagnosis"] == second["diagnosis"] and first["process"] != second["process"]
     assert third["found_by"] == "ld_library_path" and "diagnosis" not in third
+
+
+@pytest.mark.parametrize("relative", [False, True])
+def test_a_process_in_another_folder_differs_only_by_a_relative_entry(host_tracer, relative):
+    folder = host_tracer.library("lib/libplain.so").parent
+    (host_tracer.folder / "one").mkdir()
+    (host_tracer.folder / "two").mkdir()
+    script = 'for each in one two; do (cd $each; "$0" open=libplain.so); done'
+    env = {"LD_LIBRARY_PATH": f"{':' * relative}{folder}"}
+    outcome = host_tracer.compare("/bin/sh", "-c", script, host_tracer.probe, env=env)
+    firsts = [Path(load["trail"][0]["path"]).parent.name for load in outcome.named("libplain.so")]
+    assert firsts == (["one", "two"] if relative else ["lib", "lib"])
 
 
 def test_crowded_records_are_kept_for_failures_and_cuda(host_tracer):

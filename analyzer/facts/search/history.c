@@ -27,11 +27,24 @@ static uint64_t hash_text(uint64_t hash, const char *text)
     return hash;
 }
 
+/* Only then do processes in different folders differ. */
+static bool directory_matters(const struct history *history)
+{
+    list_each (load, &history->loads) {
+        if (load->failed || (text_contains(load->name, "/") && load->name[0] != '/'))
+            return true;
+        list_each (step, &load->trail)
+            if (step->path[0] != '/')
+                return true;
+    }
+    return text_matches_any(history->settings.library_path, "[!/]* *[:;][!/]* *[:;]");
+}
+
 static const char *history_key(const struct history *history)
 {
     const struct image_settings *settings = &history->settings;
     uint64_t hash = hash_text(UINT64_C(0xcbf29ce484222325), settings->executable);
-    hash = hash_text(hash, settings->directory);
+    hash = hash_text(hash, directory_matters(history) ? settings->directory : NULL);
     hash = hash_text(hash, settings->library_path);
     hash = hash_text(hash, history->has_path_option ? "option" : "variable");
     hash = hash_text(hash, settings->preload);
