@@ -7,6 +7,7 @@
 #include "base/version.h"
 #include "facts/inventory.h"
 #include "graph/graph.h"
+#include "knowledge/frameworks.h"
 #include "os/disk.h"
 
 static const char *source_of(const struct framework *framework, const char *name)
@@ -136,6 +137,7 @@ static void read_paddle(struct trace *trace, struct framework *paddle)
     paddle->built_for_cuda = version_value(assigned(source, "cuda_version"));
 }
 
+/* One without a reader is known by its package's version and build string. */
 static const struct {
     const char *name;
     void (*read)(struct trace *trace, struct framework *framework);
@@ -147,8 +149,8 @@ static const struct {
 string_list framework_names(void)
 {
     string_list names = {0};
-    array_each (row, frameworks)
-        list_push(&names, row->name);
+    framework_kind_each (kind)
+        list_push(&names, kind->name);
     return names;
 }
 

@@ -6,44 +6,8 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "facts/python/extensions.h"
+#include "knowledge/frameworks.h"
 #include "os/disk.h"
-
-/* Matched with every quote read as a single one and without spaces. */
-// clang-format off
-static const struct phrase {
-    const char *framework;
-    enum intent_kind kind;
-    const char *text;
-} phrases[] = {
-    {"torch",       INTENT_DEMANDS_GPU,  "assert torch.cuda.is_available("},
-    {"torch",       INTENT_PREFERS_GPU,  "cuda.is_available("},
-    {"torch",       INTENT_PREFERS_GPU,  "cuda.device_count("},
-    {"torch",       INTENT_PREFERS_GPU,  "accelerator.is_available("},
-    {"torch",       INTENT_DEMANDS_GPU,  ".cuda("},
-    {"torch",       INTENT_DEMANDS_GPU,  ".to('cuda"},
-    {"torch",       INTENT_DEMANDS_GPU,  ",device='cuda"},
-    {"torch",       INTENT_DEMANDS_GPU,  "cuda.init("},
-    {"torch",       INTENT_DEMANDS_GPU,  "cuda.set_device("},
-    {"torch",       INTENT_DEMANDS_GPU,  "cuda.current_device("},
-    {"torch",       INTENT_DEMANDS_GPU,  "cuda.get_device_"},
-    {"torch",       INTENT_MENTIONS_GPU, "'cuda"},
-    {"torch",       INTENT_ACCEPTS_CPU,  "is_available()else'cpu'"},
-    {"torch",       INTENT_ACCEPTS_CPU,  "is_available()elsetorch.device('cpu'"},
-    {"torch",       INTENT_BUILDS_CUDA,  "CUDAExtension("},
-    {"torch",       INTENT_BUILDS_CUDA,  "cuda_sources="},
-    {"torch",       INTENT_BUILDS_CUDA,  ".cu'"},
-    {"onnxruntime", INTENT_PREFERS_GPU,  "'CUDAExecutionProvider','CPUExecutionProvider'"},
-    {"onnxruntime", INTENT_DEMANDS_GPU,  "['CUDAExecutionProvider']"},
-    {"onnxruntime", INTENT_PREFERS_GPU,  "CUDAExecutionProvider"},
-    {"jax",         INTENT_DEMANDS_GPU,  "devices('gpu"},
-    {"jax",         INTENT_DEMANDS_GPU,  "devices('cuda"},
-    {"jax",         INTENT_DEMANDS_GPU,  "backend='gpu"},
-    {"tensorflow",  INTENT_PREFERS_GPU,  "_devices('GPU"},
-    {"tensorflow",  INTENT_PREFERS_GPU,  "is_gpu_available("},
-    {"tensorflow",  INTENT_PREFERS_GPU,  "device('/GPU:"},
-    {"tensorflow",  INTENT_PREFERS_GPU,  "device('/gpu:"},
-};
-// clang-format on
 
 /* Blocks whose body runs whenever the program gets that far. */
 #define PLAIN_BLOCKS "try:* with* if__name__* defmain(*"
@@ -115,24 +79,23 @@ static struct intent *find_intent(const struct trace *trace, const char *framewo
 }
 
 /* The first of each kind is kept. A demand after the program has asked is taken to be guarded. */
-static void scan_line(struct trace *trace, const struct source *source, size_t index)
+static void scan_line(struct trace *trace, const struct source *source, size_t index,
+                      const char *line, const struct framework_kind *row)
 {
-    const char *line = squeeze(source->lines.items[index]);
-    array_each (phrase, phrases) {
+    const char *framework = row->name;
+    for (const struct intent_phrase *phrase = row->phrases; phrase && phrase->text; phrase++) {
         if (!text_contains(line, strchr(phrase->text, ' ') ? squeeze(phrase->text) : phrase->text))
             continue;
         enum intent_kind kind = phrase->kind;
         if (kind == INTENT_DEMANDS_GPU &&
-            (find_intent(trace, phrase->framework, INTENT_PREFERS_GPU) ||
-             !always_runs(source, index)))
+            (find_intent(trace, framework, INTENT_PREFERS_GPU) || !always_runs(source, index)))
             kind = INTENT_MENTIONS_GPU;
         if (kind == INTENT_PREFERS_GPU && is_gate(source, index))
             kind = INTENT_DEMANDS_GPU;
-        if (find_intent(trace, phrase->framework, kind))
+        if (find_intent(trace, framework, kind))
             continue;
         struct intent *intent = NEW(struct intent);
-        *intent =
-            (struct intent){kind, phrase->framework, phrase->text, source->file, (int)index + 1};
+        *intent = (struct intent){kind, framework, phrase->text, source->file, (int)index + 1};
         list_push(&trace->intents, intent);
     }
 }
@@ -140,8 +103,11 @@ static void scan_line(struct trace *trace, const struct source *source, size_t i
 static void scan(struct trace *trace, const char *file, const char *text)
 {
     struct source source = {file, text_split(text, "\n")};
-    for (size_t index = 0; index < source.lines.count; index++)
-        scan_line(trace, &source, index);
+    for (size_t index = 0; index < source.lines.count; index++) {
+        const char *line = squeeze(source.lines.items[index]);
+        framework_kind_each (row)
+            scan_line(trace, &source, index, line, row);
+    }
 }
 
 static void scan_file(struct trace *trace, struct map *scanned, const char *path)

@@ -30,10 +30,11 @@ static const struct intent *strongest_intent(const struct trace *trace, const ch
 
 static bool gpu_is_turned_off(const struct trace *trace, const char *framework)
 {
+    const struct framework_kind *kind = framework_kind_named(framework);
     const char *visible = trace_variable(trace, 0, "CUDA_VISIBLE_DEVICES");
     return text_equal(visible, "") || text_equal(visible, "-1") ||
-           (text_equal(framework, "jax") &&
-            text_equal(trace_variable(trace, 0, "JAX_PLATFORMS"), "cpu"));
+           (kind && kind->cpu_variable &&
+            text_equal(trace_variable(trace, 0, kind->cpu_variable), "cpu"));
 }
 
 static bool any_framework_has_cuda(const struct trace *trace)
