@@ -81,7 +81,7 @@ struct driver_fold {
     struct map image_sets_by_file;
 };
 
-/* fold_driver.c. A process's state starts as that of the one it was forked from. */
+/* driver.c. A process's state starts as that of the one it was forked from. */
 struct driver_process *driver_process_of(struct driver_fold *fold, const struct record *record);
 struct driver_process *driver_process_find(const struct driver_fold *fold, int id);
 struct driver_thread *driver_thread_of(struct driver_fold *fold, const struct record *record);
@@ -91,7 +91,7 @@ struct gpu_target driver_process_target(const struct driver_process *process, in
 int64_t driver_call_duration(const struct driver_fold *fold, const struct record *record,
                              uint64_t started_ns);
 
-/* fold_driver_modules.c */
+/* modules.c */
 void modules_fold_begin(struct driver_fold *fold, const struct record *record);
 void modules_fold_loaded(struct driver_fold *fold, const struct record *record);
 void modules_fold_fetched(struct driver_fold *fold, const struct record *record);
@@ -100,7 +100,7 @@ void modules_fold_jit_end(struct driver_fold *fold, const struct record *record)
 /* Gives the compiles that no call has claimed to the modules that they were most likely for. */
 void modules_claim_stray_compiles(struct driver_process *process);
 
-/* fold_driver_private.c */
+/* private.c */
 void private_fold_registration(struct driver_fold *fold, const struct record *record);
 /* The likeliest of a file's fatbins to be a module that works; empty when none would. */
 struct image_set private_guess_images(struct driver_fold *fold, const struct module_load *module,
@@ -109,11 +109,11 @@ struct image_set private_guess_images(struct driver_fold *fold, const struct mod
 void private_predict(struct driver_fold *fold, const struct driver_process *process,
                      gpu_module_list *rows);
 
-/* fold_driver_compilers.c */
+/* compilers.c */
 void compilers_fold_call(struct driver_fold *fold, const struct record *record);
 void compilers_add_children(struct driver_fold *fold);
 
-/* fold_driver_outcomes.c */
+/* outcomes.c */
 struct gpu_module *outcome_row(const struct driver_process *process, struct image_set code,
                                struct gpu_target target);
 void outcomes_settle(struct driver_fold *fold, struct driver_process *process);
