@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "graph/graph.h"
-#include "rules/library/words.h"
 #include "rules/rule.h"
 #include "rules/verdict.h"
+#include "words/owners.h"
 
 /* A child that failed in a run that succeeded was a probe. */
 static const char *file_being_imported(const struct trace *trace)

@@ -8,7 +8,7 @@
 #include "blame/impact.h"
 #include "graph/needs.h"
 #include "rules/build/build.h"
-#include "rules/library/words.h"
+#include "words/owners.h"
 
 enum {
     MOST_SHOWN = 3

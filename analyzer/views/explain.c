@@ -3,7 +3,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "views/wording.h"
+#include "words/owners.h"
 #include "words/phrases.h"
+#include "words/reasons.h"
 
 enum {
     LONGEST_CHAIN = 8,
@@ -77,7 +79,7 @@ static void add_trail(struct section *section, const struct load *load, bool ver
                                                      trail->count - 1 - step_index));
             continue;
         }
-        const char *rule = wording_rule(step->rule, step->tag_owner);
+        const char *rule = words_rule(step->rule, step->tag_owner);
         if (!text_equal(rule, last_rule))
             section_add_preformatted(
                 section, label,
@@ -95,12 +97,12 @@ static void add_rivals(struct section *section, const struct trace *trace,
 {
     list_each (rival, &library->file->rivals) {
         const struct file *file = trace_file(trace, rival->path);
-        const char *owner = file && file->package ? wording_owner(trace, file) : NULL;
+        const char *owner = file && file->package ? words_origin(trace, file) : NULL;
         section_add_row(section, rival->loss == LOST_ALSO_LOADED ? "Also" : "Lost", "%s",
                         rival->path);
         section_add_row(section, "", "version %s%s%s: %s",
                         text_or(file ? file->version : NULL, "unknown"), owner ? ", from " : "",
-                        text_or(owner, ""), wording_loss(trace, library->load, rival))
+                        text_or(owner, ""), words_loss(trace, library->load, rival))
             ->tone = TONE_QUIET;
     }
     const struct replay *replay = library->load->own_copy;
@@ -127,12 +129,12 @@ void explain_library(struct section *section, const struct trace *trace,
         section_add_row(section, "Version", "%s (source: %s)", file->version,
                         text_or(file->version_source, "unknown"));
     if (file->package || file->toolkit)
-        section_add_row(section, "Owner", "%s", wording_owner(trace, file));
+        section_add_row(section, "Owner", "%s", words_origin(trace, file));
     else
         section_add_row(section, "Owner", "%s",
                         text_or(file->owner_problem, "no package lists it"));
     add_request(section, trace, library->load);
-    section_add_row(section, "Found by", "%s", wording_found_by(trace, library->load));
+    section_add_row(section, "Found by", "%s", words_found_by(trace, library->load));
     add_trail(section, library->load, verbose);
     add_rivals(section, trace, library);
 }

@@ -10,7 +10,9 @@
 #include "views/findings.h"
 #include "views/json_model.h"
 #include "views/wording.h"
+#include "words/owners.h"
 #include "words/phrases.h"
+#include "words/reasons.h"
 
 struct answer {
     const struct trace *trace;
@@ -96,8 +98,8 @@ static const char *loaded_sentence(const struct answer *answer)
     list_each (library, &answer->loaded)
         copies += !library->repeats;
     return text_format("%s%s%s is from %s, %s.%s", library_label(file), file->version ? " " : "",
-                       text_or(file->version, ""), wording_owner_briefly(answer->trace, file),
-                       wording_how_found(answer->trace, first->load),
+                       text_or(file->version, ""), words_origin_briefly(answer->trace, file),
+                       words_how_found(answer->trace, first->load),
                        copies > 1 ? text_format(" %zu files of that name loaded.", copies) : "");
 }
 

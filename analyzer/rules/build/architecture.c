@@ -6,7 +6,7 @@
 #include "base/version.h"
 #include "knowledge/targets.h"
 #include "rules/build/build.h"
-#include "rules/packages/python_words.h"
+#include "words/packages.h"
 #include "words/phrases.h"
 
 #define ARCH_LIST "TORCH_CUDA_ARCH_LIST"

@@ -5,8 +5,8 @@
 #include "base/version.h"
 #include "knowledge/build_tools.h"
 #include "rules/build/build.h"
-#include "rules/packages/python_words.h"
 #include "trace/torch.h"
+#include "words/packages.h"
 
 /* From torch.utils.cpp_extension: "The current installed version of g++ (13.2.0) is greater than
  * the maximum required version by CUDA 11.8. Please make sure to use an adequate version of g++

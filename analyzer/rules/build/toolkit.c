@@ -3,8 +3,8 @@
 #include "base/version.h"
 #include "knowledge/build_tools.h"
 #include "rules/build/build.h"
-#include "rules/packages/python_words.h"
 #include "trace/torch.h"
+#include "words/packages.h"
 
 /* From torch.utils.cpp_extension. */
 #define VERSION_CHECK_MESSAGE "The detected CUDA version"

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "knowledge/components.h"
-#include "rules/library/words.h"
+#include "words/owners.h"
 
 bool caller_wants_gpu(const char *path)
 {

@@ -6,7 +6,7 @@
 #include "knowledge/components.h"
 #include "knowledge/image.h"
 #include "knowledge/targets.h"
-#include "rules/library/words.h"
+#include "words/owners.h"
 
 const char *module_owner_name(const struct trace *trace, const struct gpu_module *module)
 {

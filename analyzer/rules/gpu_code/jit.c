@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "knowledge/components.h"
 #include "rules/gpu_code/context.h"
-#include "rules/library/words.h"
+#include "words/owners.h"
 
 #define LARGEST_CACHE "4294967296"
 #define JIT_MESSAGES "*JIT?compil* *JIT_COMPIL* *JitCompil*"

@@ -8,7 +8,7 @@
 #include "rules/library/failure.h"
 #include "rules/library/packages.h"
 #include "rules/library/supply.h"
-#include "rules/library/words.h"
+#include "words/owners.h"
 #include "words/phrases.h"
 
 enum {

@@ -2,8 +2,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "rules/library/failure.h"
-#include "rules/library/words.h"
 #include "rules/rule.h"
+#include "words/owners.h"
 
 /* By a part of the loader's message. */
 static const struct variable known_errors[] = {

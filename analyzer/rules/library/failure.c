@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "knowledge/components.h"
 #include "knowledge/providers.h"
-#include "rules/library/words.h"
+#include "words/owners.h"
 
 bool version_is_of_system(const char *version)
 {

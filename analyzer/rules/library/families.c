@@ -4,8 +4,9 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "knowledge/components.h"
-#include "rules/library/words.h"
 #include "rules/rule.h"
+#include "words/owners.h"
+#include "words/reasons.h"
 
 static const char *const bound_families[] = {"cudnn", "cublas"};
 
@@ -101,7 +102,7 @@ static void report_mixture(const struct trace *trace, finding_list *findings,
     const struct load *const shown[] = {load, other};
     array_each (part, shown)
         finding_because(finding, "  %s  %s, through %s", trace_file(trace, (*part)->path)->version,
-                        (*part)->path, words_source(trace, (*part)->found_by, (*part)->tag_owner));
+                        (*part)->path, words_source((*part)->found_by, (*part)->tag_owner));
     list_each (part, family) {
         finding_concerns(finding, SUBJECT_FILE, part->path);
         finding_evidence(finding, "%s is %s", part->path, words_library(trace, part->path));
@@ -162,4 +163,16 @@ void rule_multiple_runtimes(const struct trace *trace, finding_list *findings)
         if (majors.count > 1)
             report_runtimes(trace, findings, &runtimes, &majors);
     }
+}
+
+int files_compare_versions(const struct file *left, const struct file *right)
+{
+    if (!left || !right)
+        return 0;
+    int parts = 0;
+    while (version_part(left->version, parts) >= 0 && version_part(right->version, parts) >= 0)
+        parts++;
+    return parts ? version_compare(version_truncate(left->version, parts),
+                                   version_truncate(right->version, parts))
+                 : 0;
 }

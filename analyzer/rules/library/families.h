@@ -5,3 +5,6 @@
 
 /* The load is of such a library, and its process holds a relative of another version. */
 bool family_is_mixed(const struct trace *trace, const struct load *load);
+
+/* As version_compare, on the components that both have: 12.4 equals 12.4.127. 0 when unknown. */
+int files_compare_versions(const struct file *left, const struct file *right);

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "knowledge/components.h"
 #include "rules/library/failure.h"
-#include "rules/library/words.h"
 #include "rules/rule.h"
+#include "words/owners.h"
 
 static const struct {
     const char *state;

@@ -4,8 +4,8 @@
 #include "blame/impact.h"
 #include "rules/library/failure.h"
 #include "rules/library/packages.h"
-#include "rules/library/words.h"
 #include "rules/rule.h"
+#include "words/owners.h"
 
 /* Between the library and the symbol, in dlsym's error. */
 #define LOOKUP_ERROR ": undefined symbol: "

@@ -6,8 +6,9 @@
 #include "knowledge/components.h"
 #include "rules/library/failure.h"
 #include "rules/library/packages.h"
-#include "rules/library/words.h"
 #include "rules/rule.h"
+#include "words/owners.h"
+#include "words/reasons.h"
 
 /* The first GCC whose libstdc++ has each version, from its manual's "ABI Policy and Guidelines". */
 static const struct {
@@ -39,7 +40,7 @@ static const char *how_it_was_found(const struct trace *trace, const struct prov
 {
     return text_format("That copy was loaded for %s, through %s.",
                        words_file(trace, provider->requested_by),
-                       words_source(trace, provider->found_by, provider->tag_owner));
+                       words_source(provider->found_by, provider->tag_owner));
 }
 
 static void fix_old_provider(const struct trace *trace, struct finding *finding,

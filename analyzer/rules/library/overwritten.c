@@ -5,8 +5,8 @@
 
 #include "knowledge/components.h"
 #include "rules/library/failure.h"
-#include "rules/library/words.h"
 #include "rules/rule.h"
+#include "words/owners.h"
 
 static package_list claimants_of(const struct trace *trace, const struct file *file)
 {

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "knowledge/components.h"
-#include "rules/library/words.h"
+#include "words/owners.h"
 
 /* Outside CUDA only the name tells: mkl holds libmkl_core.so.2, and libpng libpng16.so.16. */
 static bool would_hold(const char *package_name, const char *library)

@@ -8,13 +8,14 @@
 #include "knowledge/components.h"
 #include "rules/library/failure.h"
 #include "rules/library/families.h"
-#include "rules/library/words.h"
 #include "rules/rule.h"
+#include "words/owners.h"
+#include "words/reasons.h"
 
 static const char *why_it_won(const struct trace *trace, enum found_by rule, const char *tag_owner,
                               const char *earlier_requester)
 {
-    const char *source = words_source(trace, rule, tag_owner);
+    const char *source = words_source(rule, tag_owner);
     if (rule == FOUND_BY_LD_PRELOAD)
         return "It is in LD_PRELOAD, so no other copy is searched for.";
     if (earlier_requester)

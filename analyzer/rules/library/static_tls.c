@@ -6,8 +6,8 @@
 #include "base/version.h"
 #include "fix/fix.h"
 #include "rules/library/failure.h"
-#include "rules/library/words.h"
 #include "rules/rule.h"
+#include "words/owners.h"
 
 /* The loader names the library that found no room, which is often a dependency. */
 #define MESSAGE_END ": cannot allocate memory in static TLS block"

@@ -11,8 +11,8 @@
 #include "knowledge/components.h"
 #include "knowledge/providers.h"
 #include "rules/library/packages.h"
-#include "rules/library/words.h"
-#include "rules/packages/python_words.h"
+#include "words/owners.h"
+#include "words/packages.h"
 
 struct supply {
     const struct trace *trace;

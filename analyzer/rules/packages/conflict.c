@@ -3,10 +3,10 @@
 #include "base/text.h"
 #include "graph/imports.h"
 #include "knowledge/components.h"
-#include "rules/library/words.h"
-#include "rules/packages/python_words.h"
 #include "rules/packages/trouble.h"
 #include "trace/torch.h"
+#include "words/owners.h"
+#include "words/packages.h"
 
 static size_t objections_to(const struct trace *trace, const struct package *found,
                             const struct package *copy)

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "graph/builds.h"
 #include "graph/imports.h"
-#include "rules/packages/python_words.h"
 #include "rules/packages/trouble.h"
+#include "words/packages.h"
 
 #define REFUSALS                                                                        \
     "*not?enabled* *not?compiled* *not?built* *without?[CcGg]* *[Nn]o?[CG]???*upport* " \

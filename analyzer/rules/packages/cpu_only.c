@@ -4,8 +4,8 @@
 #include "fix/releases.h"
 #include "fix/torch.h"
 #include "knowledge/components.h"
-#include "rules/packages/python_words.h"
 #include "rules/rule.h"
+#include "words/packages.h"
 
 /* How libraries on top of a framework say that they need one. */
 #define WANTS_GPU_MESSAGES "*[Rr]equire* *[Nn]eed* *[Nn]o?GPU* *[Nn]o?CUDA* *available* *not?found*"

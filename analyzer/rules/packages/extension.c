@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "formats/requirements/pep440.h"
-#include "rules/packages/python_words.h"
 #include "trace/torch.h"
+#include "words/packages.h"
 
 /* What torch and its extensions say, naming no package, when a compiled part is absent. */
 #define ABSENT_OPERATOR_MESSAGES \
@@ -111,13 +111,14 @@ static const char *history_of(const struct pairing *pairing)
     const struct package *replaced = trace_package(pairing->trace, later->installed_over);
     if (replaced)
         return text_format("%s installed %s over conda's %s, which `conda list` may still show.",
-                           package_installer_name(later), later == torch ? "this torch" : "it",
+                           text_or(package_installer_name(later), "Another tool"),
+                           later == torch ? "this torch" : "it",
                            text_or(replaced->version, "copy"));
     if (package_is_conda(package) != package_is_conda(torch))
         return text_format("%s installed %s and %s installed torch. Their builds are not made to "
                            "be mixed.",
-                           package_installer_name(package), package->name,
-                           package_installer_name(torch));
+                           text_or(package_installer_name(package), "Another tool"), package->name,
+                           text_or(package_installer_name(torch), "Another tool"));
     return torch_need_against(pairing->trace, package, pairing->torch->version)
                ? "One of the two was installed without regard to the other."
                : NULL;

@@ -5,7 +5,7 @@
 #include "knowledge/torch_releases.h"
 #include "rules/packages/extension.h"
 #include "rules/packages/python_path.h"
-#include "rules/packages/python_words.h"
+#include "words/packages.h"
 
 #define TORCH_NAMESPACES "aten prim* quantized _quantized sparse mkl* onednn *c10d* inductor"
 /* How extensions say that they were built without CUDA, where torch's dispatcher does not. */

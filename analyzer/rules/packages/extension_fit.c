@@ -10,8 +10,8 @@
 #include "knowledge/python_packages.h"
 #include "knowledge/torch_releases.h"
 #include "rules/packages/extension.h"
-#include "rules/packages/python_words.h"
 #include "trace/torch.h"
+#include "words/packages.h"
 #include "words/phrases.h"
 
 enum {

@@ -3,10 +3,10 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "fix/torch.h"
-#include "rules/library/words.h"
-#include "rules/packages/python_words.h"
 #include "rules/rule.h"
 #include "trace/torch.h"
+#include "words/owners.h"
+#include "words/packages.h"
 
 /* conda and distributions split one build of torch into a Python package and a library. */
 static bool is_same_build(const struct package *owner, const struct package *torch)
@@ -97,9 +97,7 @@ static void report(const struct trace *trace, finding_list *findings, const stru
         findings, FINDING_FOREIGN_LIBTORCH, HARM_GRAVE, "%s got its %s from another torch, in %s.",
         framework_label(torch), path_name(foreign->path), path_parent(foreign->path));
     finding_because(finding, "%s loaded, and belongs to %s.", foreign->path,
-                    owner ? text_format("%s's %s %s", package_installer_name(owner), owner->name,
-                                        text_or(owner->version, ""))
-                          : "no package");
+                    owner ? words_package(owner) : "no package");
     const struct torch_substitute *substitute = substitute_of(trace, foreign, torch);
     if (substitute)
         finding_evidence(finding, "torch's own copy is %s", substitute->own_copy);

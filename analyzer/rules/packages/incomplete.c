@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "graph/imports.h"
 #include "knowledge/components.h"
-#include "rules/packages/python_words.h"
 #include "rules/packages/trouble.h"
+#include "words/packages.h"
 
 /* A library of that name, which the package's environment got from somewhere else. */
 static const struct load *stand_in_for(const struct trace *trace, const struct package *package,

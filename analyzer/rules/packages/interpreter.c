@@ -3,9 +3,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "knowledge/build_tools.h"
-#include "rules/packages/python_words.h"
 #include "rules/packages/trouble.h"
 #include "trace/torch.h"
+#include "words/packages.h"
 
 /* A venv is activated on top of a conda environment, and so counts first. */
 static const struct environment *active_environment(const struct trace *trace)

@@ -7,9 +7,9 @@
 #include "formats/requirements/pep440.h"
 #include "graph/imports.h"
 #include "knowledge/python_packages.h"
-#include "rules/packages/python_words.h"
 #include "rules/packages/trouble.h"
 #include "trace/torch.h"
+#include "words/packages.h"
 
 #define COMPILED_NAMES "_[!_]* *_C C *_ext *cuda* *_ops lib*"
 #define REFUSAL_WORDS "*[Rr]equire* *ompatible* *[Nn]eeds* *supported* *>=*"

@@ -1,8 +1,8 @@
 /* A compiled package that was built for another NumPy. */
 #include "base/text.h"
 #include "base/version.h"
-#include "rules/packages/python_words.h"
 #include "rules/packages/trouble.h"
+#include "words/packages.h"
 
 /* What NumPy, and the modules that are built on its headers, say when they do not fit. */
 #define NUMPY_SIGNS                                                               \

@@ -4,8 +4,8 @@
 #include "base/version.h"
 #include "graph/builds.h"
 #include "graph/imports.h"
-#include "rules/packages/python_words.h"
 #include "rules/packages/trouble.h"
+#include "words/packages.h"
 
 enum {
     MOST_RESTORED = 3

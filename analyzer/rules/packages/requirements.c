@@ -4,8 +4,8 @@
 #include "graph/imports.h"
 #include "knowledge/python_packages.h"
 #include "rules/packages/extension.h"
-#include "rules/packages/python_words.h"
 #include "trace/torch.h"
+#include "words/packages.h"
 #include "words/phrases.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include "blame/impact.h"
 #include "rules/packages/extension.h"
 #include "rules/packages/python_path.h"
-#include "rules/packages/python_words.h"
+#include "words/packages.h"
 
 static const char *label_of(const struct import *import)
 {

@@ -5,8 +5,8 @@
 #include "graph/builds.h"
 #include "graph/imports.h"
 #include "rules/packages/extension.h"
-#include "rules/packages/python_words.h"
 #include "trace/torch.h"
+#include "words/packages.h"
 
 static void check_variants(const struct trace *trace, finding_list *findings,
                            const struct import *import, const struct framework *torch, bool is_cuda)

@@ -10,6 +10,7 @@
 #include "knowledge/components.h"
 #include "views/libraries.h"
 #include "views/wording.h"
+#include "words/owners.h"
 
 #define NO_JIT "no-jit"
 
@@ -156,7 +157,7 @@ static bool copy_meets(const struct trace *trace, const struct file *file,
 static const char *describe_copy(const struct trace *trace, const struct file *file)
 {
     return text_format("%s from %s, at %s", text_or(known_version(file), "an unknown version"),
-                       file->package ? wording_owner_briefly(trace, file)
+                       file->package ? words_origin_briefly(trace, file)
                                      : enum_name(&origin_names, file->origin),
                        file->path);
 }

@@ -10,6 +10,9 @@
 #include "views/compare/portable.h"
 #include "views/libraries.h"
 #include "views/wording.h"
+#include "words/owners.h"
+#include "words/packages.h"
+#include "words/reasons.h"
 
 enum {
     MOST_SHOWN_COPIES = 3
@@ -94,7 +97,7 @@ static const char *source_shown(const struct trace *trace, const struct file *fi
     const struct package *package = trace_package(trace, file->package);
     if (!package)
         return file->path;
-    return text_format("%s%s%s%s", wording_owner_briefly(trace, file), package->build ? " " : "",
+    return text_format("%s%s%s%s", words_origin_briefly(trace, file), package->build ? " " : "",
                        text_or(package->build, ""), file_is_altered(file) ? " (altered)" : "");
 }
 
@@ -121,7 +124,7 @@ static void add_library(struct profile *profile, const struct trace *trace,
             .portable = text_format("%s %s", identity, portable_path(trace, file->path)),
             .shown = file->version ? text_format("%s from %s", file->version, source) : source,
             .detail = text_format("%s, %" PRId64 " bytes, %s", file->path, file->size,
-                                  wording_how_found(trace, library->load)),
+                                  words_how_found(trace, library->load)),
             .package = package && !file->component ? package->name : NULL,
         });
 }
@@ -152,7 +155,7 @@ static void add_libraries(struct profile *profile, const struct trace *trace)
 static void add_framework(struct profile *profile, const struct trace *trace,
                           const struct framework *framework)
 {
-    const char *build = wording_framework_build(framework);
+    const char *build = framework_build_words(framework);
     const char *shown = text_format("%s%s", text_or(framework->version, "unknown version"),
                                     build ? text_format(" (%s)", build) : "");
     const char *directory = text_or(framework->directory, "");

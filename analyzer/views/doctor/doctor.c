@@ -9,7 +9,8 @@
 #include "views/findings.h"
 #include "views/report/json.h"
 #include "views/report/parts.h"
-#include "views/wording.h"
+#include "words/owners.h"
+#include "words/packages.h"
 #include "words/phrases.h"
 
 #define MACHINE_FINDING_IDS \
@@ -37,7 +38,7 @@ static void reword_errors(const finding_list *findings, bool is_static)
 
 static const char *environment_name(const struct trace *trace)
 {
-    return trace->examination ? wording_environment(trace, trace->examination->environment)
+    return trace->examination ? words_environment(trace, trace->examination->environment)
                               : "the environment";
 }
 
@@ -106,7 +107,7 @@ static void add_frameworks(const struct trace *trace, struct section *section)
 {
     string_list builds = {0};
     list_each (framework, &trace->frameworks) {
-        const char *build = wording_framework_build(framework);
+        const char *build = framework_build_words(framework);
         if (framework->imported)
             list_push(&builds, text_format("%s %s%s%s", framework->name,
                                            text_or(framework->version, "of unknown version"),

@@ -5,8 +5,8 @@
 #include "knowledge/components.h"
 #include "views/explain.h"
 #include "views/report/parts.h"
-#include "views/wording.h"
 #include "words/phrases.h"
+#include "words/reasons.h"
 
 enum {
     DEEPEST_NODE = 40,    /* browsers flatten what is nested much further */
@@ -83,7 +83,7 @@ static void add_load(struct graph *graph, const struct report *report, const str
     struct chart_item item = {
         .label = short_name(text_or(load->name, load->path)),
         .detail =
-            failed ? "did not load" : text_format("%s%s", version, wording_found_by(trace, load)),
+            failed ? "did not load" : text_format("%s%s", version, words_found_by(trace, load)),
         .group = failed ? "failed" : origin_group(trace, load->path),
     };
     bool matters = failed || (file && file->component) || library_framework(load->path);
@@ -217,7 +217,7 @@ static void add_trails(struct report *report, bool of_cuda)
     list_each (library, &report->libraries)
         if ((library->file->component != NULL) == of_cuda)
             explain_library(add_trail_section(report, library_label(library->file),
-                                              wording_found_by(report->trace, library->load)),
+                                              words_found_by(report->trace, library->load)),
                             report->trace, library, true);
 }
 

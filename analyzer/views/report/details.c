@@ -6,6 +6,8 @@
 #include "output/redact.h"
 #include "views/report/parts.h"
 #include "views/wording.h"
+#include "words/owners.h"
+#include "words/reasons.h"
 
 static struct section *add_detail_section(struct report *report, const char *title)
 {
@@ -21,8 +23,8 @@ static void add_other_libraries(struct report *report)
     list_each (library, &report->libraries) {
         const struct file *file = library->file;
         if (!file->component || library->repeats)
-            table_add_row(table, library_label(file), wording_owner(report->trace, file),
-                          wording_found_by(report->trace, library->load), file->path)
+            table_add_row(table, library_label(file), words_origin(report->trace, file),
+                          words_found_by(report->trace, library->load), file->path)
                 ->group = enum_name(&origin_names, file->origin);
     }
 }

@@ -5,7 +5,9 @@
 #include "knowledge/components.h"
 #include "views/report/parts.h"
 #include "views/wording.h"
+#include "words/owners.h"
 #include "words/phrases.h"
+#include "words/reasons.h"
 
 enum {
     FEWEST_FOLDED = 3, /* cublas and cublasLt keep a row each; cuDNN's eight parts share one */
@@ -33,7 +35,7 @@ static const char *row_label(const struct file *file, size_t parts)
 static const char *row_owner(const struct trace *trace, const struct file *file)
 {
     const char *remark = file_is_altered(file) ? "altered" : wording_state(file);
-    const char *owner = wording_owner_briefly(trace, file);
+    const char *owner = words_origin_briefly(trace, file);
     return remark ? text_format("%s (%s)", owner, remark) : owner;
 }
 
@@ -54,7 +56,7 @@ static bool is_minor(const struct report *report, const struct file *file)
 static const char *row_reason(const struct report *report, const struct load *load)
 {
     const struct package *owner = trace_owner(report->trace, load->tag_owner);
-    const char *reason = wording_found_by(report->trace, load);
+    const char *reason = words_found_by(report->trace, load);
     return report->is_brief && owner ? text_replace(reason, path_name(load->tag_owner), owner->name)
                                      : reason;
 }
@@ -63,10 +65,9 @@ static void add_companions(const struct report *report, struct section *section,
                            const string_list *names)
 {
     const struct file *first = report->cuda.items[0]->file;
-    const struct package *package = trace_package(report->trace, first->package);
-    const char *installer = package ? enum_name(&installer_names, package->installer) : NULL;
+
     section_add_paragraph(section, "Also from %s: %s.",
-                          first->environment && installer ? installer : "there",
+                          first->environment ? words_installer(report->trace, first) : "there",
                           phrase_list(names, MOST_NAMED_COMPANIONS));
 }
 
@@ -97,7 +98,7 @@ static void count_key(struct map *counts, const char *key)
 static const char *static_key(const struct report *report, const struct file *file)
 {
     return text_format("%s %s", text_or(file->static_cudart_version, ""),
-                       report->verbose ? file->path : wording_owner(report->trace, file));
+                       report->verbose ? file->path : words_origin(report->trace, file));
 }
 
 /* The files of one owner that hold the same version share a row. */

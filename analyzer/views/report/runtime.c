@@ -3,7 +3,8 @@
 #include "base/text.h"
 #include "knowledge/components.h"
 #include "views/report/parts.h"
-#include "views/wording.h"
+#include "words/owners.h"
+#include "words/packages.h"
 #include "words/phrases.h"
 
 /* torchvision is a framework in the trace too, but it runs on torch. */
@@ -62,7 +63,7 @@ const struct library *report_find_runtime(const struct report *report)
 static const char *source_of(const struct trace *trace, const struct file *file)
 {
     const struct package *package = trace_package(trace, file->package);
-    const char *environment = file->environment ? wording_environment(trace, file->environment)
+    const char *environment = file->environment ? words_environment(trace, file->environment)
                               : package         ? package->root
                                                 : NULL;
     if (file->origin == ORIGIN_CONDA && environment)
@@ -98,7 +99,7 @@ static const char *framework_with_build(const struct framework *framework)
 {
     const char *name =
         text_trim(text_format("%s %s", framework->name, text_or(framework->version, "")));
-    const char *build = wording_framework_build(framework);
+    const char *build = framework_build_words(framework);
     return build ? text_format("%s (%s)", name, build) : name;
 }
 

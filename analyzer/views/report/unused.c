@@ -4,8 +4,9 @@
 #include "base/text.h"
 #include "knowledge/components.h"
 #include "views/report/parts.h"
-#include "views/wording.h"
+#include "words/owners.h"
 #include "words/phrases.h"
+#include "words/reasons.h"
 
 enum {
     MOST_NAMED = 3,
@@ -74,7 +75,7 @@ static void add_rival(struct unused_places *places, const struct trace *trace,
     const struct package *package = trace_package(trace, file->package);
     const char *place = file->toolkit ? file->toolkit : path_parent(file->path);
     if (file->environment && !text_equal(file->environment, winner->file->environment))
-        place = wording_environment(trace, file->environment);
+        place = words_environment(trace, file->environment);
     else if (file->environment && package)
         place = text_format("the package %s", package->name);
     struct unused *unused = place_named(places, place);
@@ -109,7 +110,7 @@ static const char *reason_for(const struct trace *trace, const struct unused *un
 {
     if (!unused->rival)
         return "Nothing was loaded from it.";
-    const char *loss = wording_loss(trace, unused->winner->load, unused->rival);
+    const char *loss = words_loss(trace, unused->winner->load, unused->rival);
     if (!unused->toolkit && unused->contents.count == 1)
         return text_format("It lost: %s.", loss);
     return text_format("Its %s lost: %s.", library_label(unused->winner->file), loss);
@@ -134,11 +135,9 @@ static const char *why_packages_win(const struct report *report, const struct li
     enum origin origin = winner->file->origin;
     if (origin != ORIGIN_CONDA && origin != ORIGIN_PIP)
         return NULL;
-    const struct package *package = trace_package(report->trace, winner->file->package);
-    const char *installer = package ? enum_name(&installer_names, package->installer) : NULL;
-    const char *lead = text_format("%s brought its own CUDA",
-                                   text_or(installer, enum_name(&origin_names, origin)));
-    const char *caller = wording_python_caller(report->trace, winner->load);
+    const char *lead =
+        text_format("%s brought its own CUDA", words_installer(report->trace, winner->file));
+    const char *caller = words_python_caller(report->trace, winner->load);
     if (winner->load->found_by == FOUND_BY_RPATH)
         return text_format("%s, and its files name that folder (RPATH), which is searched before "
                            "LD_LIBRARY_PATH and the system.%s",

@@ -1,4 +1,4 @@
-#include "rules/packages/python_words.h"
+#include "words/packages.h"
 
 #include "base/text.h"
 #include "base/version.h"
@@ -21,9 +21,9 @@ const char *framework_flavor(const struct framework *framework)
 
 const char *package_installer_name(const struct package *package)
 {
-    if (package_is_conda(package) || package_is_wheel(package))
-        return enum_name(&installer_names, package->installer);
-    return "the system's package manager";
+    return package->installer == INSTALLER_TOOLKIT
+               ? NULL
+               : enum_name(&installer_names, package->installer);
 }
 
 const char *package_label(const struct package *package)
@@ -55,4 +55,13 @@ const char *need_sentence(const struct need *need)
                            need->name, text_or(need->installed->build, have));
     return text_format("%s needs %s %s, and you have %s.", declarer, need->name, need_wording(need),
                        need->state == NEED_EXCLUDED ? have : pep440_public(have));
+}
+
+const char *framework_build_words(const struct framework *framework)
+{
+    if (framework->built_for_cuda)
+        return text_format("built for CUDA %s", framework->built_for_cuda);
+    if (framework->built_for_rocm)
+        return text_format("built for ROCm %s", framework->built_for_rocm);
+    return framework->cpu_only ? "a CPU build" : NULL;
 }
