@@ -20,3 +20,10 @@ COMPILE_COMMANDS ?= compile_commands.json
 compile_commands.json: | $(DEPS)
 	$(file >$(COMPILE_COMMANDS),[$(subst } {,}$(comma) {,$(COMPILE_ENTRIES))])
 	$(call announce,GEN,$(COMPILE_COMMANDS))
+
+EXAMPLES ?= recorded
+.PHONY: docs
+## Refresh the sample output in the docs; with EXAMPLES=lab, that from real torch
+docs: all $(VENV)/bin/pytest
+	CUDATRACE_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
+		$(VENV)/bin/python -m manual.examples $(EXAMPLES)

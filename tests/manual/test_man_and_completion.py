@@ -5,19 +5,14 @@ import shutil
 
 import pytest
 
-from support.harness import CUDATRACE, ROOT, cudatrace, run
+from manual.pages import commands, options_of
+from support.harness import CUDATRACE, ROOT, run
 
 COMPLETION = ROOT / "packaging/completion"
 
 
-def commands():
-    listing = cudatrace("--help").stdout.split("Other commands")[1].split("\n\n")[0]
-    return set(re.findall(r"^  (\w+)", listing, re.MULTILINE))
-
-
 def options():
-    helps = [cudatrace(*command.split(), "--help").stdout for command in {"", *commands()}]
-    return set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", "".join(helps), re.MULTILINE))
+    return set().union(*map(options_of, {"", *commands()}))
 
 
 def options_in(text):
