@@ -12,6 +12,21 @@ CATALOG = {
     "pip-cu124": Venv("torch==2.5.1 torchvision==0.20.1 torchaudio==2.5.1"),
     "pip-cu130": Venv("torch==2.11.0 torchvision==0.26.0"),
     "uv-cu126": UvVenv("torch==2.7.1 torchvision==0.22.1"),
+    "uv-cu121": UvVenv("torch==2.4.1 torchvision==0.19.1"),
+    "uv-cu128": UvVenv("torch==2.8.0 torchvision==0.23.0"),
+    "uv-cu130": UvVenv("torch==2.11.0 torchvision==0.26.0"),
+    "uv-extensions": UvVenv(
+        "torch==2.7.1 transformers==4.53.3 xformers==0.0.31.post1 bitsandbytes==0.46.1 "
+        "torchao==0.11.0 torchcodec==0.5"
+    ),
+    "uv-cupy": UvVenv(
+        "cupy-cuda12x==13.6.0 nvidia-cuda-nvrtc-cu12==12.8.93 nvidia-cublas-cu12==12.8.4.1"
+    ),
+    "uv-onnxruntime": UvVenv(
+        "onnxruntime-gpu==1.20.2 nvidia-cuda-runtime-cu12==12.8.90 nvidia-cublas-cu12==12.8.4.1 "
+        "nvidia-cuda-nvrtc-cu12==12.8.93 nvidia-cudnn-cu12==9.10.2.21 nvidia-cufft-cu12==11.3.3.83 "
+        "nvidia-curand-cu12==10.3.9.90 nvidia-nvjitlink-cu12==12.8.93"
+    ),
     "uv-jax": UvVenv("jax[cuda12]==0.6.2"),
     "pip-cupy": Venv(
         "cupy-cuda12x==13.6.0 nvidia-cuda-runtime-cu12==12.4.127 nvidia-cuda-nvrtc-cu12==12.4.127"

@@ -6,7 +6,7 @@ import pytest
 
 from support.environments import ISOLATED, write
 from support.harness import compile_library, cudatrace
-from support.standins import NEW_SYMBOL, install_extension, install_torch, using
+from support.standins import NEW_SYMBOL, defining, install_extension, install_torch, using
 
 MODULE = "void PyInit_core(void) {}\n"
 
@@ -100,6 +100,14 @@ def test_a_module_for_a_later_python(env, doctor, symbol, count):
     module = compile_library(env.site / "core.abi3.so", MODULE + using([symbol]))
     env.record("core", "1.0", [module])
     assert len(errors(doctor("--static", "--json", env.python))) == count
+
+
+def test_a_symbol_from_a_binary_that_the_package_opens_first(env, doctor):
+    folder = env.site / "engine"
+    compile_library(folder / "core.so", MODULE + using(["engine_host"]))
+    compile_library(folder / "libshared.so", defining(["engine_host"]))
+    env.record("engine", "1.0", [folder])
+    assert errors(doctor("--static", "--json", env.python)) == []
 
 
 def test_an_environment_whose_python_cannot_run(env, doctor, tmp_path):

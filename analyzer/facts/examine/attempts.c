@@ -33,6 +33,15 @@ static bool lacks_a_library(struct stage *stage, const struct object *object)
     return !stage->knows_system;
 }
 
+/* Its package may open that binary as global first, as onnxruntime does for its providers. */
+static bool package_defines(const struct stage *stage, const struct unmet_need *need)
+{
+    list_each (path, &stage->holding->binaries)
+        if (!need->version && symbols_meet_need(image_binary(stage->image, path), need))
+            return true;
+    return false;
+}
+
 /* Beside an absent library, a symbol proves something only where its home is known to be there. */
 static void add_missing_symbols(struct stage *stage, struct object *object, unmet_need_list *needs)
 {
@@ -43,7 +52,7 @@ static void add_missing_symbols(struct stage *stage, struct object *object, unme
         map_add(&stage->sound, object->binary->path);
     bool is_partial = missing.count && lacks_a_library(stage, object);
     list_each (need, &missing)
-        if (!is_partial || need->provider || (stage->has_torch && symbol_is_torchs(need->symbol)))
+        if ((!is_partial || need->provider || (stage->has_torch && symbol_is_torchs(need->symbol))) && !package_defines(stage, need))
             list_push(needs, need);
 }
 
@@ -107,6 +116,7 @@ static bool is_opened_by_python(const struct image *image, const char *path,
 attempt_list attempts_for(struct stage *stage, const struct holding *holding)
 {
     struct image *image = stage->image;
+    stage->holding = holding;
     struct map needed = {0};
     list_each (path, &holding->binaries)
         if (!library_component(path))
