@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "blame/quotes.h"
 #include "knowledge/components.h"
+#include "knowledge/providers.h"
 
 /* A program that dies of a failed load does so at once, give or take a traceback and a shutdown. */
 #define LONGEST_DEATH_NS (30 * NANOSECONDS_PER_SECOND)
@@ -200,6 +201,14 @@ static bool is_followed_by_death(const struct trace *trace, const struct load *l
            gave_up_on_name(trace, process, load);
 }
 
+/* Doctor records only the failures that break a package. But FFmpeg, MPI and the like often come
+ * with a module that the job loads, or with the compute node. */
+static enum impact impact_of_rehearsal(const struct load_diagnosis *diagnosis)
+{
+    const struct missing_library *library = list_first(&diagnosis->missing_libraries);
+    return library && library_provider_of(library->name) ? IMPACT_DEGRADED : IMPACT_FATAL;
+}
+
 enum impact load_impact(const struct trace *trace, const struct load *load)
 {
     const struct load_diagnosis *diagnosis = load->diagnosis;
@@ -207,9 +216,10 @@ enum impact load_impact(const struct trace *trace, const struct load *load)
         return ending_error_with(trace, path_name(load->name)) || ending_of(trace)->mystery
                    ? IMPACT_FATAL
                    : IMPACT_DEGRADED;
-    /* Of doctor's rehearsals, only those that break a package are recorded. */
     const struct process *process = trace_process(trace, load->process);
-    if (error_of_load(trace, load) || (process && process->rehearsed))
+    if (process && process->rehearsed)
+        return impact_of_rehearsal(diagnosis);
+    if (error_of_load(trace, load))
         return IMPACT_FATAL;
     bool has_no_cause = !diagnosis->message && !load->error;
     if (load->recovered || has_no_cause ||

@@ -1,11 +1,14 @@
 """`cudatrace doctor --static`, and how doctor chooses an environment and gates on it."""
 
 import json
+import os
+import pty
+import subprocess
 
 import pytest
 
 from support.environments import ISOLATED, write
-from support.harness import compile_library, cudatrace
+from support.harness import CUDATRACE, compile_library, cudatrace
 from support.standins import NEW_SYMBOL, defining, install_extension, install_torch, using
 
 MODULE = "void PyInit_core(void) {}\n"
@@ -78,6 +81,13 @@ def test_a_module_that_lacks_a_system_library(env, doctor, tmp_path):
     install_needing(env, tmp_path, {"core.so": "libscreen.so.1"})
     ((kind, title),) = errors(doctor("--static", "--json", env.python))
     assert kind == "library-missing" and "libscreen.so.1" in title
+
+
+def test_what_a_job_may_load_as_a_module_is_a_warning(env, doctor, tmp_path):
+    install_needing(env, tmp_path, {"lib4.so": "libavutil.so.56", "lib5.so": "libavutil.so.57"})
+    ((_, title),) = errors(doctor("--static", "--json", env.python))
+    assert "imaging 1.0 needs FFmpeg" in title
+    assert doctor("--static", "--fail-on", "error", env.python).returncode == 0
 
 
 @pytest.mark.parametrize(
@@ -155,6 +165,17 @@ def test_a_probe_that_fails_of_no_known_cause_fails_the_gate(env, doctor):
     write(install_torch(env) / "__init__.py", "import os\nos._exit(7)")
     assert doctor("--fail-on", "error", env.python).returncode == 1
     assert doctor(env.python).returncode == 0
+
+
+def test_a_terminal_is_told_what_is_being_tried(env):
+    install_torch(env)
+    screen, terminal = pty.openpty()
+    subprocess.run(
+        [CUDATRACE, "doctor", env.python], stdout=subprocess.DEVNULL, stderr=terminal, check=True
+    )
+    assert b"cudatrace: trying torch" in os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
 
 
 def test_a_folder_that_is_no_environment(doctor, tmp_path):

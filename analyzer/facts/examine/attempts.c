@@ -7,6 +7,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "knowledge/components.h"
+#include "knowledge/providers.h"
 #include "trace/torch.h"
 
 static bool is_of_driver(const char *name)
@@ -52,7 +53,9 @@ static void add_missing_symbols(struct stage *stage, struct object *object, unme
         map_add(&stage->sound, object->binary->path);
     bool is_partial = missing.count && lacks_a_library(stage, object);
     list_each (need, &missing)
-        if ((!is_partial || need->provider || (stage->has_torch && symbol_is_torchs(need->symbol))) && !package_defines(stage, need))
+        if ((!is_partial || need->provider ||
+             (stage->has_torch && symbol_is_torchs(need->symbol))) &&
+            !package_defines(stage, need))
             list_push(needs, need);
 }
 
@@ -215,7 +218,7 @@ static bool is_fatal(const struct stage *stage, const struct attempt *attempt,
 
 const struct attempt *attempts_fatal(const struct stage *stage, const attempt_list *all)
 {
-    const struct attempt *module = NULL;
+    const struct attempt *module = NULL, *in_want = NULL; /* of FFmpeg, MPI or the like */
     bool any_loads = false;
     list_each (attempt, all) {
         if (is_fatal(stage, attempt, all))
@@ -223,6 +226,8 @@ const struct attempt *attempts_fatal(const struct stage *stage, const attempt_li
         any_loads |= !attempt_failed(attempt);
         if (!module && is_python_module(attempt) && !other_builds(attempt, all).count)
             module = attempt;
+        if (attempt_failed(attempt) && library_provider_of(attempt_lack(attempt)))
+            in_want = attempt;
     }
-    return any_loads ? NULL : module;
+    return any_loads ? NULL : module ? module : in_want;
 }

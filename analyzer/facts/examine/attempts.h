@@ -16,8 +16,8 @@ struct stage {
     bool knows_system; /* this machine's libraries are those that the environment will have */
     bool has_torch;
     const struct holding *holding; /* the one being tried */
-    struct map sound; /* paths whose symbols were all found */
-    struct map lent;  /* paths that are found only because Python code is taken to load them */
+    struct map sound;              /* paths whose symbols were all found */
+    struct map lent; /* paths that are found only because Python code is taken to load them */
 };
 
 /* Leaves what it loaded in the image, whether or not it failed. */

@@ -35,12 +35,19 @@ static void add_holding(holding_list *holdings, const struct environment *enviro
     list_push(holdings, kept);
 }
 
-static bool has_no_owner(const framework_list *frameworks, const char *name)
+static const struct framework *framework_named(const framework_list *frameworks, const char *name)
 {
     list_each (framework, frameworks)
         if (text_equal(framework->name, name))
-            return !framework->package;
-    return false;
+            return framework;
+    return NULL;
+}
+
+/* A framework's package counts unless another copy, or its CPU twin, has taken its place. */
+static bool is_displaced(const struct package *package, const struct framework *framework)
+{
+    return framework &&
+           (!framework->package || (framework->cpu_only && text_ends_with(package->name, "gpu")));
 }
 
 holding_list holdings_of(struct trace *trace, const struct environment *environment,
@@ -50,7 +57,8 @@ holding_list holdings_of(struct trace *trace, const struct environment *environm
     list_each (package, &environment->packages) {
         const struct framework_kind *kind = framework_kind_of_package(package->name);
         const char *framework = kind ? kind->name : NULL;
-        if (!package->site || package->removed || has_no_owner(frameworks, framework) ||
+        if (!package->site || package->removed ||
+            is_displaced(package, framework_named(frameworks, framework)) ||
             graph_package(environment, package->name) != package)
             continue;
         string_list paths = binaries_of(trace, package);

@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "facts/examine/attempts.h"
 #include "facts/examine/scenes.h"
 #include "graph/needs.h"
@@ -150,14 +151,22 @@ static void import_apart(struct rehearsal *rehearsal, struct holding *holding)
     size_t before = image->objects.count;
     import_package(rehearsal, holding, scene_after(rehearsal->base));
     image_remove_from(image, before);
+    /* Symbol tables stay mapped, and those of a large environment add up. */
+    list_each (path, &holding->linked) {
+        const struct elf_file *elf = image_binary(image, path)->elf;
+        elf_release(elf, elf_contents(elf));
+    }
 }
 
-static const char *why_python_cannot_start(struct image *image)
+static const char *why_python_cannot_start(struct image *image, const char *version)
 {
     struct linking linking = link_program(image);
     const struct binary *program = image->program->binary;
     if (program->elf->state != ELF_INTACT)
         return program->inode ? "it is not a program that can be read" : "it is not there";
+    const char *found = version_truncate(text_after(path_name(program->path), "python"), 2);
+    if (version_part(found, 1) >= 0 && version && !version_has_prefix(version, found))
+        return text_format("its link leads to Python %s", found);
     if (!image->loader->is_glibc)
         return "this machine has no glibc loader for it";
     unmet_need_list versions = symbols_find_missing_versions(image, &linking.added);
@@ -165,6 +174,24 @@ static const char *why_python_cannot_start(struct image *image)
         return NULL;
     return text_format("it needs %s", linking.faults.count ? linking.faults.items[0]->name
                                                            : versions.items[0]->version);
+}
+
+/* The environment is for a system that is not here, so nothing of this one may count. Returns an
+ * image with no Python and no default search path. */
+static struct image *leave_this_machine(const struct rehearsal *rehearsal, struct image *image)
+{
+    struct run *run = &rehearsal->trace->run;
+    const struct holding *first = list_first(rehearsal->holdings);
+    const struct binary *sample = image->program->binary;
+    if (first &&
+        !path_is_inside(sample->inode ? sample->path : NULL, rehearsal->environment->prefix))
+        sample = image_binary(image, first->binaries.items[0]);
+    if (run->is_static) {
+        run->machine = text_or(elf_machine_name(sample->elf), run->machine);
+        run->glibc = NULL;
+    }
+    const char *nothing = path_join(image->settings.executable, "absent");
+    return image_create(image->model, (struct image_settings){nothing, run->directory, NULL, NULL});
 }
 
 static void start_python(struct rehearsal *rehearsal, struct search_model *model)
@@ -178,12 +205,9 @@ static void start_python(struct rehearsal *rehearsal, struct search_model *model
         .preload = variables_get(&run->environment, "LD_PRELOAD"),
     };
     struct image *image = image_create(model, settings);
-    const char *problem = why_python_cannot_start(image);
-    if (problem) {
-        *image->loader = (struct loader){0};
-        image = image_create(
-            model, (struct image_settings){settings.executable, run->directory, NULL, NULL});
-    }
+    const char *problem = why_python_cannot_start(image, environment->python_version);
+    if (problem)
+        image = leave_this_machine(rehearsal, image);
     rehearsal->trace->examination->python_problem = problem;
     rehearsal->stage = (struct stage){.image = image, .knows_system = !problem};
     rehearsal->base = scene_of_start(image, environment);

@@ -102,7 +102,9 @@ void scene_record(struct scene *scene)
     process->rehearsed = true;
     process->forked = scene->parent != NULL;
     process->parent = scene->parent ? scene->parent->process->id : 0;
-    process->executable = describe_file(trace, scene->image->program->binary->path)->path;
+    process->executable = trace->examination->python_problem
+                              ? scene->environment->python
+                              : describe_file(trace, scene->image->program->binary->path)->path;
     process->directory = trace->run.directory;
     process->environment = trace->run.environment;
     process->started_ns = (int64_t)trace->loads.count;

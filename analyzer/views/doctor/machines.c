@@ -45,7 +45,7 @@ static const char *remark_of(const struct assessment *assessment, bool is_broken
         if (part->binary && part->fitness.fit > GPU_FIT_JIT)
             list_push(&failing, part->label);
     if (failing.count)
-        return text_format("but for %s", phrase_list(&failing, 2));
+        return text_format("except for %s", phrase_list(&failing, 2));
     unsigned sm = gpu_arch_parse(assessment->machine->arch);
     return sm && !gpu_architecture_of(sm) ? "if it follows the rules of the GPUs that are known"
                                           : NULL;
@@ -132,7 +132,7 @@ const char *support_sentence(const struct support *support)
     if (!support->has_gpu_code)
         return NULL;
     if (!support->archs.count)
-        return "There is no GPU that all of it runs on.";
+        return "As it is, it runs on no GPU.";
     return text_format(
         "It needs %s%s.%s", ranges_of(&support->archs),
         support->oldest_driver ? text_format(", and driver %s or later", support->oldest_driver)
