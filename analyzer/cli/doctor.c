@@ -11,6 +11,7 @@
 #include "facts/host.h"
 #include "facts/python/environments.h"
 #include "fold/environment.h"
+#include "knowledge/frameworks.h"
 #include "launch/launch.h"
 #include "os/disk.h"
 #include "views/doctor/doctor.h"
@@ -29,6 +30,7 @@ enum {
 
 /* As an argument, the probe's whole text would be in the report, once for each process. */
 #define PROBE_VARIABLE "CUDATRACE_DOCTOR_PROBE"
+#define FRAMEWORKS_VARIABLE "CUDATRACE_DOCTOR_FRAMEWORKS"
 /* Where the probe says what it is trying. Its own output goes nowhere. */
 #define TERMINAL_VARIABLE "CUDATRACE_DOCTOR_TERMINAL"
 
@@ -102,7 +104,10 @@ static void say_nothing_to_probe(const struct trace *trace, const char *python)
 static struct trace *examine_by_probing(const struct request *request)
 {
     const char *python = request->environment, *terminal = ttyname(STDERR_FILENO);
-    if (setenv(PROBE_VARIABLE, doctor_probe, true) != 0 ||
+    string_list names = {0};
+    framework_kind_each (kind)
+        list_push(&names, kind->name);
+    if (setenv(PROBE_VARIABLE, doctor_probe, true) != 0 || setenv(FRAMEWORKS_VARIABLE, text_join(&names, " "), true) != 0 ||
         setenv(TERMINAL_VARIABLE, text_or(terminal, ""), true) != 0)
         die_out_of_memory();
     /* The working folder is no part of the environment, and may hold a glob.py or a checkout. */

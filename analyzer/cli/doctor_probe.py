@@ -156,20 +156,27 @@ def check_onnxruntime() -> int:
     return 0
 
 
-CHECKS = [
-    ("torch", check_torch),
-    ("tensorflow", check_tensorflow),
-    ("jax", check_jax),
-    ("cupy", check_cupy),
-    ("onnxruntime", check_onnxruntime),
-]
+def check_import(name: str) -> int:
+    try_import(name)
+    return 0
+
+
+# Any other framework that doctor.c names is only imported.
+CHECKS = {
+    "torch": check_torch,
+    "tensorflow": check_tensorflow,
+    "jax": check_jax,
+    "cupy": check_cupy,
+    "onnxruntime": check_onnxruntime,
+}
 
 if __name__ == "__main__":
     # Leave the environment as it is, and the GPU's memory to whoever else is using it.
     sys.dont_write_bytecode = True
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
-    installed = [check for name, check in CHECKS if is_installed(name)]
-    status = run_apart(list(installed)) if installed else NOTHING_TO_PROBE
+    names = filter(is_installed, os.environ.pop("CUDATRACE_DOCTOR_FRAMEWORKS").split())
+    installed = [CHECKS.get(name, partial(check_import, name)) for name in names]
+    status = run_apart(installed) if installed else NOTHING_TO_PROBE
     show_progress("")
     sys.exit(status)

@@ -97,6 +97,15 @@ def test_the_inverse_needs_no_option(env, doctor):
     assert "It needs sm_70 to sm_120, and driver 525 or later." in doctor().stdout
 
 
+def test_this_machines_gpus_are_the_default(env, tmp_path):
+    torch_with(env)
+    listing = "echo '6.0, Tesla P100'; echo '6.0, Tesla P100'"
+    write(tmp_path / "tools/nvidia-smi", f"#!/bin/sh\n{listing}\n").chmod(0o755)
+    variables = ISOLATED | {"PATH": tmp_path / "tools"}
+    report = json.loads(cudatrace("doctor", "--static", "--json", env.prefix, env=variables).stdout)
+    assert [(t["gpu"], t["verdict"]) for t in report["targets"]] == [("Tesla P100", "fails")]
+
+
 def test_a_driver_alone(env, doctor):
     torch_with(env, cuda="13.0")
     (target,) = json.loads(doctor("--json", "--driver", "12.8").stdout)["targets"]

@@ -167,6 +167,11 @@ def test_a_probe_that_fails_of_no_known_cause_fails_the_gate(env, doctor):
     assert doctor(env.python).returncode == 0
 
 
+def test_a_framework_with_no_check_of_its_own_is_imported(env, doctor):
+    write(env.site / "paddle/__init__.py", "raise RuntimeError('it was imported')")
+    assert "it was imported" in doctor(env.python).stdout
+
+
 def test_a_terminal_is_told_what_is_being_tried(env):
     install_torch(env)
     screen, terminal = pty.openpty()
