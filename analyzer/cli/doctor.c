@@ -107,7 +107,8 @@ static struct trace *examine_by_probing(const struct request *request)
     string_list names = {0};
     framework_kind_each (kind)
         list_push(&names, kind->name);
-    if (setenv(PROBE_VARIABLE, doctor_probe, true) != 0 || setenv(FRAMEWORKS_VARIABLE, text_join(&names, " "), true) != 0 ||
+    if (setenv(PROBE_VARIABLE, doctor_probe, true) != 0 ||
+        setenv(FRAMEWORKS_VARIABLE, text_join(&names, " "), true) != 0 ||
         setenv(TERMINAL_VARIABLE, text_or(terminal, ""), true) != 0)
         die_out_of_memory();
     /* The working folder is no part of the environment, and may hold a glob.py or a checkout. */

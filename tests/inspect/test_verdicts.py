@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.fatbins import cubin, entry, fatbin, inspected, gpu_library, saved, section_source
+from support.fatbins import cubin, entry, fatbin, gpu_library, inspected, saved, section_source
 from support.harness import compile_library, cudatrace, cudatrace_json
 
 NATIVE = fatbin("sm_90", "compute_90")
