@@ -1,26 +1,10 @@
 /* What doctor foresees on each machine, under the id that a run there would get. */
 #include "base/pool.h"
 #include "base/text.h"
-#include "base/version.h"
-#include "fix/releases.h"
-#include "fix/torch.h"
-#include "knowledge/components.h"
 #include "knowledge/frameworks.h"
-#include "knowledge/image.h"
-#include "knowledge/targets.h"
-#include "rules/machines/assessment.h"
-#include "rules/rule.h"
+#include "rules/machines/remedy.h"
 #include "words/phrases.h"
 
-enum {
-    NAMES_IN_A_SENTENCE = 4
-};
-
-/* One package that fails in one way, on these machines. */
-struct misfit {
-    const struct part *part;
-    machine_list machines;
-};
 typedef LIST(struct misfit) misfit_list;
 
 static void add_misfit(misfit_list *misfits, const struct part *part, const struct machine *machine)
@@ -36,149 +20,6 @@ static void add_misfit(misfit_list *misfits, const struct part *part, const stru
         list_push(misfits, misfit);
     }
     list_push(&misfit->machines, (struct machine *)machine);
-}
-
-/* The trace as if those machines were one, with all their GPUs and their oldest driver. */
-static const struct trace *trace_on(const struct trace *trace, const machine_list *machines)
-{
-    struct trace *moved = NEW(struct trace);
-    *moved = *trace;
-    moved->gpus = (gpu_list){0};
-    moved->gpu_host = NULL;
-    moved->driver = NEW(struct driver);
-    list_each (machine, machines) {
-        struct gpu *gpu = NEW(struct gpu);
-        *gpu = (struct gpu){.name = machine->gpu, .arch = machine->arch};
-        list_push(&moved->gpus, gpu);
-        const char *cuda = machine->driver_cuda, *oldest = moved->driver->cuda_version;
-        if (cuda && (!oldest || version_compare(cuda, oldest) < 0))
-            moved->driver->cuda_version = cuda;
-    }
-    return moved;
-}
-
-static const char *labels_of(const machine_list *machines)
-{
-    string_list labels = {0};
-    list_each (machine, machines)
-        strings_push_unique(&labels,
-                            machine->driver_assumed ? machine->gpu : machine_label(machine));
-    return phrase_list(&labels, NAMES_IN_A_SENTENCE);
-}
-
-static struct torch_build build_for(const struct trace *trace, const struct framework *torch,
-                                    const machine_list *machines)
-{
-    return releases_suitable_torch(trace_on(trace, machines), torch->version);
-}
-
-/* Adds each of `machines` that one build can serve along with those chosen so far. Returns the
- * others. */
-static machine_list choose_together(const struct trace *trace, const struct framework *torch,
-                                    machine_list *chosen, const machine_list *machines)
-{
-    machine_list left = {0};
-    list_each (machine, machines) {
-        list_push(chosen, machine);
-        if (!build_for(trace, torch, chosen).version) {
-            chosen->count--;
-            list_push(&left, machine);
-        }
-    }
-    return left;
-}
-
-/* For as many of the machines as one build can serve, those that fail first. */
-static void fix_torch(const struct trace *trace, struct finding *finding,
-                      const struct misfit *misfit, const machine_list *all)
-{
-    const struct framework *torch = misfit->part->framework;
-    machine_list failing = {0}, served = {0};
-    machine_list left = choose_together(trace, torch, &failing, &misfit->machines);
-    if (!failing.count) {
-        fix_advise(&finding->fix, "No release of torch is known to run there.");
-        return;
-    }
-    machine_list both = failing;
-    if (choose_together(trace, torch, &both, all).count) {
-        for (size_t index = failing.count; index < both.count; index++)
-            list_push(&served, both.items[index]);
-        finding_because(finding, "No single build runs on all %zu machines. The fix is for %s.",
-                        all->count, labels_of(&served));
-    }
-    fix_replace_torch(trace_on(trace, &both), &finding->fix, torch);
-    list_each (machine, &left) {
-        machine_list alone = {&left.items[machine_index], 1, 1};
-        struct torch_build build = build_for(trace, torch, &alone);
-        finding_because(finding, "For %s there is %s.", machine_label(machine),
-                        build.version
-                            ? text_format("torch %s for CUDA %s", build.version, build.cuda)
-                            : "no known release");
-    }
-}
-
-/* Which CUDA can build for that GPU, and starts on that driver. */
-static const char *suitable_cuda(const struct machine *machine)
-{
-    unsigned sm = gpu_arch_parse(machine->arch);
-    const char *first = target_first_cuda((struct gpu_image){.sm = sm});
-    long last = version_part(machine->driver_cuda, 0),
-         dropped = version_part(target_dropped_in(sm), 0);
-    last = dropped > 0 && (last < 0 || dropped <= last) ? dropped - 1 : last;
-    if (last > 0)
-        return text_format("CUDA %ld", last);
-    return first ? text_format("CUDA %s or later", first) : "a CUDA that knows it";
-}
-
-static void fix_without_cuda(struct fix *fix, const struct part *part)
-{
-    const struct framework_kind *kind = framework_kind_named(part->framework->name);
-    fix->otherwise = text_format("Install a CUDA build of %s.", kind->name);
-    if (!kind->cuda_wheel || !part->package || !part->framework->version)
-        return;
-    const char *requirement = text_format("%s==%s", kind->cuda_wheel, part->framework->version);
-    if (kind->rival_wheels)
-        fix_swap(fix, part->package, requirement);
-    else
-        fix_require(fix, part->package, (struct fix_request){.pypi = requirement});
-}
-
-static bool is_cudnn_past_gpu(const struct part *part, const struct machine *machine)
-{
-    return part->binary && part->package && part->fitness.fit == GPU_FIT_NO_CODE &&
-           text_equal(component_family(library_component(part->binary->path)), "cudnn") &&
-           target_dropped_in(gpu_arch_parse(machine->arch)) &&
-           version_compare(part->package->version, FIRST_CUDNN_WITHOUT_DROPPED_GPUS) >= 0;
-}
-
-static void add_fix(const struct trace *trace, struct finding *finding, const struct misfit *misfit,
-                    const machine_list *all)
-{
-    const struct part *part = misfit->part;
-    const struct machine *machine = misfit->machines.items[0];
-    struct fix *fix = &finding->fix;
-    const char *name = part->framework ? part->framework->name
-                       : part->package ? part->package->name
-                                       : part->label;
-    if (part->fitness.fit == GPU_FIT_OTHER_HOST) {
-        fix_advise(fix, "Build the environment on an %s machine, or for one.", machine->host);
-    } else if (is_cudnn_past_gpu(part, machine)) {
-        const char *range =
-            text_format("%s<%s", part->package->name, FIRST_CUDNN_WITHOUT_DROPPED_GPUS);
-        fix_require(fix, part->package, (struct fix_request){.pypi = range, .conda = range});
-    } else if (part->framework && text_equal(name, "torch")) {
-        fix_torch(trace, finding, misfit, all);
-    } else if (!part->binary) {
-        fix_without_cuda(fix, part);
-    } else if (part->fitness.fit >= GPU_FIT_PACKED_TOO_NEW) {
-        fix_advise(fix, "Use a build of %s for %s, or have the driver upgraded.", name,
-                   part->fitness.fit == GPU_FIT_RUNTIME_TOO_NEW
-                       ? suitable_cuda(machine)
-                       : text_format("CUDA %s or older", machine->driver_cuda));
-    } else {
-        fix_advise(fix, "Use a build of %s that has %s code, made with %s.", name, machine->arch,
-                   suitable_cuda(machine));
-    }
 }
 
 static enum finding_id id_of(const struct part *part)
@@ -207,7 +48,7 @@ static const char *title_of(const struct misfit *misfit)
     list_each (machine, &misfit->machines)
         strings_push_unique(&archs, machine->arch);
     struct machine together = *misfit->machines.items[0];
-    together.arch = phrase_list(&archs, NAMES_IN_A_SENTENCE);
+    together.arch = phrase_list(&archs, MACHINES_IN_A_SENTENCE);
     return text_format("%s %s.", misfit->part->label, part_words(misfit->part, &together));
 }
 
@@ -219,10 +60,11 @@ static void report(const struct trace *trace, finding_list *findings, const stru
     struct finding *finding =
         finding_add(findings, id_of(part), harm_of(part), "%s", title_of(misfit));
     finding_because(finding, "So %s cannot use the GPU on %s.",
-                    framework ? framework->name : "that package", labels_of(&misfit->machines));
+                    framework ? framework->name : "that package",
+                    machines_in_words(&misfit->machines));
     if (part->binary) {
         finding_evidence(finding, "Predicted from %s", part->binary->path);
-    } else {
+    } else if (framework) {
         finding->how = framework_kind_named(framework->name)->why_cpu_only;
         finding_concerns(finding, SUBJECT_FOLDER, framework->directory);
     }
@@ -231,7 +73,7 @@ static void report(const struct trace *trace, finding_list *findings, const stru
         finding_concerns(finding, SUBJECT_TOPIC,
                          id_of(part) == FINDING_DRIVER_TOO_OLD ? TOPIC_NO_GPU
                                                                : TOPIC_KERNEL_FAILED);
-    add_fix(trace, finding, misfit, all);
+    misfit_fix(trace, finding, misfit, all);
 }
 
 void rule_machines(const struct trace *trace, finding_list *findings)
