@@ -12,8 +12,13 @@ from support.harness import METER, report
 
 pytestmark = pytest.mark.lab
 
-# What differs between any two runs: clock readings, addresses and temporary names.
-VOLATILE = re.compile(r"(\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d([.,]\d+)?|0x[0-9a-f]{8,}|/tmp/[^/\s]+")
+# What differs between any two runs: clock readings, process ids in logs, download speeds,
+# addresses and temporary names.
+VOLATILE = re.compile(
+    r"(\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d([.,]\d+)?|^[IWE]\d{4} [\d:.]+ +\d+|WARN:0@[\d.]+"
+    r"|[\d.]+ [kMG]B/s|0x[0-9a-f]{8,}|/tmp/[^/\s]+",
+    re.MULTILINE,
+)
 SYSTEM_INSTALLER = re.compile(r"\b(sudo|apt-get|dpkg|yum|rpm|ldconfig)\b")
 
 
