@@ -9,7 +9,7 @@ from support.harness import cudatrace, report
 
 from .case import CASES
 
-SCREEN_LINES = 40
+SCREEN_LINES = 20
 
 
 def case_parameters(names=CASES):
@@ -19,8 +19,8 @@ def case_parameters(names=CASES):
     ]
 
 
-def report_text(trace):
-    result = cudatrace("report", trace)
+def report_text(trace, *flags):
+    result = cudatrace("report", *flags, trace)
     assert result.returncode == 0, result.stderr
     return result.stdout
 

@@ -1,5 +1,6 @@
 """`python -m lab.fixtures [CASE...]` records the traces that test_replay.py checks."""
 
+import os
 import re
 import sys
 
@@ -14,6 +15,8 @@ from .store import lab_root
 FIXTURES = ROOT / "tests/fixtures/lab"
 COMPRESSION_LEVEL = 19
 NEUTRAL_FIELDS = {"host": "node", "user": "user", "kernel": "6.1.0"}
+# pip hands these to the children that build a package.
+REGISTRY_VARIABLES = ("PIP_FIND_LINKS", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL")
 
 
 def fixture_path(case):
@@ -28,6 +31,8 @@ def neutralize(text, home):
         (CUDATRACE.parent.parent, "/opt/cudatrace"),
     ):
         text = text.replace(str(private), neutral)
+    for registry in filter(None, map(os.environ.get, REGISTRY_VARIABLES)):
+        text = text.replace(registry, "/srv/registry")
     for field, neutral in NEUTRAL_FIELDS.items():
         text = re.sub(f'"{field}":"[^"]*"', f'"{field}":"{neutral}"', text, count=1)
     return text

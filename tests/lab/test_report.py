@@ -72,7 +72,7 @@ def test_the_hidden_symbol_is_shown_and_no_harmless_probe(case, set_up, tmp_path
     assert symbol not in result.stdout + result.stderr
 
     text = report_text(tmp_path / "trace")
-    assert run("c++filt", symbol).stdout.partition("(")[0] in text
+    assert run("c++filt", symbol).stdout.partition("(")[0] in report_text(tmp_path / "trace", "-v")
     failed = report(tmp_path / "trace")["failed_loads"]
     causes = [load for load in failed if not load["harmless"]]
     assert causes[0]["name"].endswith("torchvision/_C.so")
