@@ -9,7 +9,13 @@ from support.harness import ROOT, read_trace, report, write_trace
 TRACES = sorted((ROOT / "tests/fixtures/lab").glob("*.trace"))
 PROGRAM = "/home/user/program.py"
 # Nothing but the error's own words tells these from a run that works.
-KNOWN_ONLY_FROM_THE_ERROR = set()
+KNOWN_ONLY_FROM_THE_ERROR = {
+    "extension-built-without-gpu-or-arch-list",
+    "flash-attn-build-isolation",
+    "torchcodec-without-ffmpeg",
+    "triton-finds-no-compiler",
+    "uv-build-isolation",
+}
 
 
 def raised_by_the_program(message, time_ns):
