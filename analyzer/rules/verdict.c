@@ -8,6 +8,7 @@
 #include "blame/impact.h"
 #include "graph/needs.h"
 #include "rules/build/build.h"
+#include "trace/torch.h"
 #include "words/owners.h"
 
 enum {
@@ -69,6 +70,17 @@ static void add_last_events(const struct trace *trace, string_list *evidence)
         list_push(evidence, text_format("The last library to load was %s.", last->path));
 }
 
+/* Which Python it was is what people do not expect. */
+static const char *absent_module(const struct trace *trace, const struct run_error *root)
+{
+    const struct python *python = root ? trace_python_of(trace, root->process) : NULL;
+    const char *module = python ? text_after(root->message, "No module named ") : NULL;
+    return module && python->executable && text_equal(root->type, "ModuleNotFoundError")
+               ? text_format("The program imports %s, which %s does not find.", module,
+                             python->executable)
+               : NULL;
+}
+
 static struct verdict failure_verdict(const struct trace *trace, bool has_warning)
 {
     const struct run_error *root = ending_of(trace)->root;
@@ -90,6 +102,8 @@ static struct verdict failure_verdict(const struct trace *trace, bool has_warnin
         verdict.sentence = text_format("The program failed inside %s, and no known cause matches.",
                                        words_package(package));
         verdict.evidence = package_circumstances(trace, package, file);
+    } else if (absent_module(trace, root)) {
+        verdict.sentence = absent_module(trace, root);
     } else if (root && !text_contains(root->file, "-packages/") &&
                (root->kind == ERROR_OWN || (root->kind == ERROR_PLAIN && is_clear))) {
         verdict.kind = VERDICT_UNRELATED;

@@ -55,7 +55,7 @@ void section_add_reasons(struct section *section, const struct finding *finding,
             ->priority = PRIORITY_ALWAYS;
     if (finding->how)
         section_add_row(section, "How", "%s", finding->how)->priority = PRIORITY_NORMAL;
-    if (finding->innocent)
+    if (finding->innocent && !finding->is_inferred)
         section_add_row(section, "", "Not the cause: %s", phrase_sentence(finding->innocent))
             ->priority = PRIORITY_NORMAL;
     if (verbose)

@@ -166,3 +166,8 @@ def test_a_logged_error_counts_unless_it_was_a_probe(env, diagnose, program, is_
     install_tool(env, "def fit(): raise RuntimeError('CUDA is odd')")
     write(env.site / "server.py", LOGS + "def probe(): raise RuntimeError('CUDA is odd')")
     assert ("No problems" not in diagnose(env.python, program).text) == is_trouble
+
+
+def test_an_absent_module_is_named_with_the_python_that_lacks_it(env, diagnose):
+    verdict = diagnose(env.python, "import absent").json["verdict"]
+    assert verdict == f"The program imports 'absent', which {env.python} does not find."

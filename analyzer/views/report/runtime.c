@@ -2,13 +2,11 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "knowledge/components.h"
+#include "knowledge/frameworks.h"
 #include "views/report/parts.h"
 #include "words/owners.h"
 #include "words/packages.h"
 #include "words/phrases.h"
-
-/* torchvision is a framework in the trace too, but it runs on torch. */
-static const char *const leading_frameworks[] = {"torch", "tensorflow", "jax", "jaxlib"};
 
 static const struct framework *main_framework(const struct trace *trace)
 {
@@ -16,8 +14,8 @@ static const struct framework *main_framework(const struct trace *trace)
     int best_score = 0;
     list_each (framework, &trace->frameworks) {
         int score = framework->imported ? 1 + (framework->built_for_cuda != NULL) * 2 : 0;
-        array_each (name, leading_frameworks)
-            score += score && text_equal(*name, framework->name);
+        const struct framework_kind *kind = framework_kind_named(framework->name);
+        score += score && kind && kind->leads;
         if (score > best_score) {
             best = framework;
             best_score = score;
