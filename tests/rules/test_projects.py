@@ -9,12 +9,14 @@ from support.environments import Environment, write
 from support.standins import NEW_SYMBOL, install_extension, install_torch
 
 DETECT = "import torchvision\ntorchvision.nms()\n"
+WINDOWS_FILE = """\ufeff[dependency-groups]
+ml = [ # "a"]
+  {include-group = "b"},
+  'torchvision',
+]""".replace("\n", "\r\n")
 MANIFESTS = {
     '[project]\ndependencies = ["torch", "TorchVision[x] >=0.21"]': [],
-    '\ufeff[dependency-groups]\r\nml = [ # "a"]\r\n  {include-group = "b"},\r\n  \'torchvision\',\r\n]': [
-        "--group",
-        "ml",
-    ],
+    WINDOWS_FILE: ["--group", "ml"],
     '[project.optional-dependencies]\n"gpu" = ["torchvision"]': ["--optional", "gpu"],
     '[tool.poetry.group.ml.dependencies]\ntorchvision = {version = "*"}': ["--group", "ml"],
     '[project]\nreadme = """\n[dependency-groups]\nml = ["torchvision"]\n"""': [],
