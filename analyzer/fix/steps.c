@@ -43,7 +43,8 @@ bool package_is_published(const struct package *package)
 {
     if (!package || package->installer == INSTALLER_CONDA)
         return package != NULL;
-    return !package->source_url && !package->editable &&
+    /* Indexes keep a nightly build for a few weeks. */
+    return !package->source_url && !package->editable && !text_contains(package->version, ".dev") &&
            (!text_contains(package->version, "+") || wheel_flavor(package));
 }
 

@@ -59,9 +59,10 @@ def test_a_package_that_pins_torch_moves_with_it_and_not_far(env, diagnose):
     assert installs(diagnose(env.python, XFORMERS))[1] == ["torch==2.3.1", "server>=0.6,<0.8.1"]
 
 
-def test_torch_stays_for_a_package_that_no_index_has(env, diagnose):
+@pytest.mark.parametrize("version", ["0.8.1+mine", "0.8.1.dev20250101"])
+def test_torch_stays_for_a_package_that_no_index_has(env, diagnose, version):
     misfit_xformers(env)
-    plain(env, "server", "0.8.1+mine", "torch==2.5.1")
+    plain(env, "server", version, "torch==2.5.1")
     assert [words[-1] for words in installs(diagnose(env.python, XFORMERS))] == ["torch==2.5.1"]
 
 
