@@ -280,9 +280,9 @@ def test_any_package_that_only_the_active_environment_has(env, tmp_path, diagnos
     assert diagnose(env.python, "import modles", variables).faults == []
 
 
-def install_on_numpy(env, interface, ending):
+def install_on_numpy(env, interface, ending, message="module compiled against API version"):
     source = f"""void PyCapsule_GetPointer(void); void (*use)(void) = PyCapsule_GetPointer;
-        const char *names[] = {{"_ARRAY_API", "{interface}._multiarray_umath"}};"""
+        const char *names[] = {{"{message}", "{interface}._multiarray_umath"}};"""
     library = compile_library(env.site / "search/_search.abi3.so", source)
     start = f"import ctypes, numpy\nctypes.CDLL({str(library)!r})\n{ending}"
     env.record("search", "1.8", [library, write(env.site / "search/__init__.py", start)], ["numpy"])
@@ -450,3 +450,8 @@ def test_doctor_sees_a_binary_for_numpy_1_without_loading_it(env, interface, is_
     install_on_numpy(env, interface, "")
     findings = cudatrace_json("doctor", "--static", env.python)["findings"]
     assert ("extension-numpy-mismatch" in [finding["id"] for finding in findings]) == is_old
+
+
+def test_a_binding_that_may_never_use_numpy_is_not_held_to_it(env):
+    install_on_numpy(env, "numpy.core", "", message="_ARRAY_API")
+    assert cudatrace_json("doctor", "--static", env.python)["findings"] == []

@@ -142,13 +142,14 @@ static bool holds(struct elf_bytes bytes, const char *text)
     return bytes.data && memmem(bytes.data, bytes.size, text, strlen(text));
 }
 
-/* NumPy's header makes a module import the C interface by name, and NumPy 2 changed that name. */
+/* NumPy's header makes a module import the C interface by name, and NumPy 2 changed that name.
+ * pybind11 has the name whether or not it ever uses it, but not the header's message. */
 static bool knows_only_numpy_1(const char *path)
 {
     struct elf_file *elf = elf_open(path);
     struct elf_bytes strings = elf_section(elf, ".rodata");
     bool is_old = holds(elf_section(elf, ".dynstr"), "PyCapsule_GetPointer") &&
-                  holds(strings, "_ARRAY_API") && holds(strings, "numpy.core.") &&
+                  holds(strings, "module compiled against") && holds(strings, "numpy.core.") &&
                   !holds(strings, "numpy._core");
     elf_close(elf);
     return is_old;
