@@ -1,9 +1,9 @@
 """The sample output in the documentation. `make docs` runs this module, which rewrites it.
 
-A console block holds one command and what it prints at 80 columns. When its last line is `...`,
-it shows only the first paragraphs. The comment before it says where the output comes from:
+A console block holds one command and what it prints at 80 columns, less the trace's path. When its
+last line is `...`, it shows only the first paragraphs. The comment before it names the source:
 
-    <!-- recorded: CASE -->               a lab case's trace, less the line that says where it is
+    <!-- recorded: CASE -->               the trace of a lab case, as the latest
     <!-- recorded: a.trace=CASE ... -->   several, under those names
     <!-- lab: CASE -->                    a run in that case's real environment
 """
@@ -48,8 +48,7 @@ class Example:
             name, _, case = entry.rpartition("=")
             shutil.copy(fixture_path(CASES[case]), folder / (name or LATEST))
             words += [] if name else [LATEST]
-        output = cudatrace(*words, cwd=folder, env={"COLUMNS": 80}).stdout
-        return output.replace(f"Trace: {LATEST}\n", "")
+        return cudatrace(*words, cwd=folder, env={"COLUMNS": 80}).stdout
 
     def run_in_lab(self):
         with temporary_home(CASES[self.cases]) as home:
@@ -60,6 +59,7 @@ class Example:
     def fresh(self):
         with tempfile.TemporaryDirectory() as folder:
             output = self.run_in_lab() if self.source == "lab" else self.replay(Path(folder))
+        output = re.sub(r"(?m)^Trace: .*\n", "", output).lstrip("\n")
         if not self.shown.endswith(ELLIPSIS):
             return output
         paragraphs = output.split("\n\n")[: self.shown.count("\n\n") + 1]

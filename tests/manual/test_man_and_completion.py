@@ -25,6 +25,16 @@ def test_the_manual_page_has_every_command_and_option():
     assert options_in(page) == options()
 
 
+@pytest.mark.parametrize("command", sorted(commands()))
+def test_a_synopsis_and_a_zsh_completion_have_just_their_commands_options(command):
+    own = options_of(command) - options_of("report")
+    page = (ROOT / "docs/cudatrace.1").read_text().replace("\\-o\\fR", "--output")
+    synopsis = re.search(rf"(?m)^\\fBcudatrace {command}\\fR.*(\n .*)*", page)[0]
+    assert options_in(synopsis.replace("\\-", "-")) == own
+    script = (COMPLETION / "cudatrace.zsh").read_text()
+    assert options_in(re.search(rf"(?ms)^{command}\).*?;;", script)[0]) == own
+
+
 @pytest.mark.skipif(not shutil.which("man"), reason="man is not installed")
 def test_the_manual_page_formats_without_warnings():
     result = run("man", "--warnings", "-l", ROOT / "docs/cudatrace.1")
