@@ -1,4 +1,12 @@
+import signal
+
 import pytest
+
+
+def pytest_configure():
+    """A shell starts a background job with these ignored, and its children could not trap them."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)
