@@ -4,26 +4,10 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "fold/driver/state.h"
+#include "knowledge/results.h"
 
 enum {
     STRAY_LOOKBACK = 256
-};
-
-/* The results in cuda.h that are about the code. Their neighbours are about the request, or are
- * faults of the GPU, such as 214 for its memory, that every later call returns. */
-static const int code_faults[] = {
-    RESULT_NEEDS_NEWER_DRIVER,
-    RESULT_INVALID_IMAGE,
-    RESULT_NO_KERNEL_IMAGE,
-    RESULT_INVALID_PTX,
-    RESULT_JIT_COMPILER_NOT_FOUND,
-    RESULT_PTX_TOO_NEW,
-    RESULT_JIT_DISABLED,
-    225 /* CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC */,
-    300 /* CUDA_ERROR_INVALID_SOURCE */,
-    301 /* CUDA_ERROR_FILE_NOT_FOUND */,
-    302 /* CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND */,
-    303 /* CUDA_ERROR_SHARED_OBJECT_INIT_FAILED */,
 };
 
 static const char *module_key(uint64_t id)
@@ -154,14 +138,6 @@ void modules_fold_loaded(struct driver_fold *fold, const struct record *record)
     note_failure(module, record, body.result);
 }
 
-static bool is_fault_in_code(int result)
-{
-    array_each (fault, code_faults)
-        if (*fault == result)
-            return true;
-    return false;
-}
-
 /* Its compile, if it had one, came inside the fetch or some time before it. */
 static struct module_load *private_module(struct driver_fold *fold, const struct record *record,
                                           struct record_module_call call)
@@ -201,10 +177,11 @@ void modules_fold_fetched(struct driver_fold *fold, const struct record *record)
     module->symbol = text_or(module->symbol, record_string(record, 1));
 
     /* A library is loaded for each GPU in turn: the one that counts is the first to refuse it. */
-    if (module->result == RESULT_SUCCESS && (!module->fetched || is_fault_in_code(body.result)))
+    if (module->result == RESULT_SUCCESS &&
+        (!module->fetched || driver_result_is_about_code(body.result)))
         module->device = body.device;
     module->fetched = true;
-    if (is_fault_in_code(body.result))
+    if (driver_result_is_about_code(body.result))
         note_failure(module, record, body.result);
 }
 
