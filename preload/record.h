@@ -105,6 +105,7 @@ struct record_ended {
 enum attempt_flag {
     ATTEMPT_NO_LOAD = 1 << 0,   /* RTLD_NOLOAD: a question, not a request */
     ATTEMPT_NAMESPACE = 1 << 1, /* dlmopen outside the program's namespace */
+    ATTEMPT_GLOBAL = 1 << 2,    /* RTLD_GLOBAL */
 };
 
 struct record_attempt {

@@ -164,6 +164,20 @@ static bool silent_attempt_failed(const struct request *request)
            !process_find_needer(owner, attempt->name);
 }
 
+/* A file that was loaded already becomes global when it is opened again that way. */
+static void note_global(const struct request *request)
+{
+    const struct load *opening = request->opening;
+    const char *keys[] = {opening->path, opening->name, file_key(request->candidate)};
+    array_each (key, keys) {
+        struct load *load = map_get(&request->owner->loads, *key);
+        if (load) {
+            load->global_ns = load->global_ns ? load->global_ns : opening->time_ns;
+            return;
+        }
+    }
+}
+
 static void settle_dlopen(struct request *request, bool died_searching)
 {
     struct load *opening = request->opening;
@@ -192,6 +206,8 @@ void request_settle(struct request *request, bool final)
         return;
     request->settled = true;
     bool search_failed = request_end_search(request);
+    if (request->attempt_flags & ATTEMPT_GLOBAL)
+        note_global(request);
     if (request->opening)
         settle_dlopen(request, search_failed && final);
 }

@@ -13,6 +13,12 @@ DEFINE_SCHEMA(file_identity,
     FIELD(file_identity, size),
     FIELD(file_identity, modified_ns));
 
+DEFINE_SCHEMA(capture,
+    REQUIRED_FIELD(capture, captor),
+    FIELD(capture, opened_by),
+    FIELD(capture, symbol_count),
+    FIELD(capture, symbols));
+
 DEFINE_SCHEMA(load,
     FIELD(load, process),
     FIELD(load, time_ns),
@@ -31,6 +37,7 @@ DEFINE_SCHEMA(load,
     FIELD(load, initializing),
     FIELD(load, unloaded),
     FIELD(load, unloaded_ns),
+    FIELD(load, global_ns),
     SHARED_LIST_FIELD(load, trail, search_step_schema),
     FIELD(load, trail_observed),
     ENUM_FIELD(load, found_by, found_by_names),
@@ -39,5 +46,11 @@ DEFINE_SCHEMA(load,
     FIELD(load, requester_inferred),
     POINTER_FIELD(load, diagnosis, load_diagnosis_schema),
     FIELD(load, recovered),
-    POINTER_FIELD(load, own_copy, replay_schema));
+    POINTER_FIELD(load, own_copy, replay_schema),
+    POINTER_FIELD(load, capture, capture_schema));
+
+DEFINE_SCHEMA(idle_library,
+    FIELD(idle_library, process),
+    REQUIRED_FIELD(idle_library, path),
+    FIELD(idle_library, is_called_for));
 // clang-format on

@@ -19,6 +19,15 @@ struct file_identity {
     int64_t modified_ns;
 };
 
+/* Symbols that a library or its dependencies define, and that an earlier, unrelated library
+ * answers for, because that one is in the global scope. */
+struct capture {
+    const char *captor;
+    const char *opened_by; /* who opened it with RTLD_GLOBAL; NULL when the program began with it */
+    int symbol_count;
+    string_list symbols; /* the first few, demangled */
+};
+
 /* A request that mapped a new object, or that failed. The tracer's own object has none. */
 struct load {
     int process;
@@ -43,6 +52,7 @@ struct load {
     bool initializing; /* of those, the one whose initializers were running, where known */
     bool unloaded;
     int64_t unloaded_ns;
+    int64_t global_ns; /* when a dlopen made its symbols, and its dependencies', global */
 
     search_step_list trail;
     const char *tag_owner;
@@ -52,8 +62,17 @@ struct load {
     bool requester_inferred;
     struct load_diagnosis *diagnosis; /* for the first failed load of a request */
     struct replay *own_copy; /* how to load the copy meant for the requester, if this one beat it */
+    struct capture *capture; /* looked for only in the last dlopen of a process that crashed */
 };
 typedef LIST(struct load) load_list;
 
+/* A library of torch's operators that a failed C++ program was built to find, and never loaded. */
+struct idle_library {
+    int process;
+    const char *path;
+    bool is_called_for; /* the program has calls that only such a library gives a meaning to */
+};
+typedef LIST(struct idle_library) idle_library_list;
+
 extern const struct enum_names load_kind_names;
-extern const struct schema file_identity_schema, load_schema;
+extern const struct schema file_identity_schema, load_schema, idle_library_schema;

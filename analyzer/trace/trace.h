@@ -36,6 +36,7 @@ struct trace {
     struct build_tools *build_tools; /* NULL unless a CUDA build of torch was imported */
     struct build *build;             /* NULL unless something failed */
     intent_list intents;
+    idle_library_list idle_libraries;
     struct examination *examination; /* NULL unless the run is doctor's */
 
     /* Not stored. */

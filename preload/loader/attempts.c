@@ -113,8 +113,9 @@ void attempt_begin(const char *name, int mode, bool other_namespace, const void 
 
     struct record_attempt body = {
         .identity = attempt_path_identity(name, object ? object_origin(object) : ""),
-        .flags =
-            (mode & RTLD_NOLOAD ? ATTEMPT_NO_LOAD : 0) | (other_namespace ? ATTEMPT_NAMESPACE : 0),
+        .flags = (mode & RTLD_NOLOAD ? ATTEMPT_NO_LOAD : 0) |
+                 (mode & RTLD_GLOBAL ? ATTEMPT_GLOBAL : 0) |
+                 (other_namespace ? ATTEMPT_NAMESPACE : 0),
     };
     const char *requester = object ? object->path : "";
     uint32_t hash = record_hash(RECORD_HASH_SEED + generation, &body, sizeof body);

@@ -8,6 +8,7 @@
 #include "facts/describe.h"
 #include "facts/search/nearest.h"
 #include "facts/search/reach.h"
+#include "knowledge/components.h"
 
 enum {
     MOST_SYMBOLS = 8
@@ -15,7 +16,8 @@ enum {
 
 const char *needs_name_of(const struct object *object)
 {
-    if (object->name && !strchr(object->name, '/'))
+    /* A wheel may rename its copy and leave the soname, which is what others then ask for. */
+    if (object->name && !strchr(object->name, '/') && !library_is_private_copy(object->name))
         return object->name;
     return text_or(object->binary->elf->soname, path_name(object->opened));
 }

@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 #include "facts/describe.h"
+#include "facts/search/captures.h"
 #include "facts/search/ending.h"
 #include "facts/search/failure.h"
+#include "facts/search/idle.h"
 #include "facts/search/link.h"
 #include "facts/search/repeats.h"
 #include "facts/search/rivals.h"
@@ -95,7 +97,8 @@ static void explain_process(struct search_model *model, struct process *process)
     struct history history = history_of(model, process);
     if (model->trace->run.kind == RUN_SNAPSHOT)
         snapshot_infer_requests(&history);
-    else if (!ending_is_suspect(model->trace, process) && repeats_explain(&history))
+    else if (!ending_is_suspect(model->trace, process) && !captures_are_sought(&history) &&
+             repeats_explain(&history))
         return;
     history_mark_recoveries(&history);
 
@@ -104,6 +107,8 @@ static void explain_process(struct search_model *model, struct process *process)
         follow_load(&walk, load, load_index < history.inherited);
     remove_doomed(&walk);
     rivals_explain(&history, walk.image);
+    captures_find(&history, walk.image);
+    idle_libraries_find(&history, walk.image);
     ending_explain(&history, walk.image);
 }
 

@@ -117,6 +117,9 @@ struct elf_symbol {
 /* The dynamic symbols. elf_symbol_at is false for the null symbol and for a damaged one. */
 size_t elf_symbol_count(const struct elf_file *file);
 bool elf_symbol_at(const struct elf_file *file, size_t index, struct elf_symbol *symbol);
+/* For each symbol, whether the loader looks it up for this file. It does so even for the file's
+ * own, unless they were bound when it was linked. */
+const bool *elf_relocated_symbols(const struct elf_file *file);
 
 /* Finds through the hash table the definition that the loader would bind a reference to. With a
  * version, that is one of that version or of none; without, the default version, else the oldest.

@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/pool.h"
 #include "base/text.h"
 #include "formats/elf/reader.h"
 
@@ -82,16 +83,31 @@ static size_t gnu_table_symbol_count(const struct hash_table *table)
     return last ? last + 1 : 0;
 }
 
-static size_t relocated_symbol_count(const struct elf_file *file, uint64_t address, uint64_t size)
+/* Marks those of the first `known` symbols that a table names, and gives how many it implies. */
+static size_t read_relocations(const struct elf_file *file, uint64_t address, uint64_t size,
+                               bool *marks, size_t known)
 {
     Elf_Data *table = elf_table_at(file, address, ELF_T_RELA);
     size_t count = 0;
     GElf_Rela entry;
     for (int i = 0; gelf_fsize(file->reader->elf, ELF_T_RELA, i, EV_CURRENT) < size &&
                     gelf_getrela(table, i, &entry);
-         i++)
-        count = GELF_R_SYM(entry.r_info) >= count ? GELF_R_SYM(entry.r_info) + 1 : count;
+         i++) {
+        size_t index = GELF_R_SYM(entry.r_info);
+        count = index >= count ? index + 1 : count;
+        if (index < known)
+            marks[index] = true;
+    }
     return count;
+}
+
+static size_t read_all_relocations(const struct elf_file *file, bool *marks, size_t known)
+{
+    const struct elf_tables *at = &file->reader->tables;
+    size_t data = read_relocations(file, at->relocations, at->relocations_size, marks, known);
+    size_t calls =
+        read_relocations(file, at->plt_relocations, at->plt_relocations_size, marks, known);
+    return data > calls ? data : calls;
 }
 
 static size_t count_symbols(const struct elf_file *file)
@@ -103,10 +119,7 @@ static size_t count_symbols(const struct elf_file *file)
     if (count > 0)
         return count;
     /* The GNU table of a file that exports nothing does not tell how much it imports. */
-    const struct elf_tables *at = &file->reader->tables;
-    size_t data = relocated_symbol_count(file, at->relocations, at->relocations_size);
-    size_t functions = relocated_symbol_count(file, at->plt_relocations, at->plt_relocations_size);
-    return data > functions ? data : functions;
+    return read_all_relocations(file, NULL, 0);
 }
 
 size_t elf_symbol_count(const struct elf_file *file)
@@ -119,6 +132,15 @@ size_t elf_symbol_count(const struct elf_file *file)
         reader->symbols_counted = true;
     }
     return reader->symbol_count;
+}
+
+const bool *elf_relocated_symbols(const struct elf_file *file)
+{
+    size_t count = elf_symbol_count(file);
+    bool *marks = pool_alloc_array(count + 1, sizeof *marks);
+    if (count)
+        read_all_relocations(file, marks, count);
+    return marks;
 }
 
 static GElf_Versym version_word(const struct elf_reader *reader, size_t index)

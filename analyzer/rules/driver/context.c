@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "blame/impact.h"
 #include "knowledge/components.h"
 #include "words/owners.h"
 
@@ -84,6 +85,34 @@ bool fix_prefer_better_driver(const struct trace *trace, struct finding *finding
         return false;
     fix_by_replay(trace, &finding->fix, load->own_copy);
     return true;
+}
+
+static bool folder_gave_more(const struct trace *trace, const char *folder, const struct load *load)
+{
+    list_each (other, &trace->loads)
+        if (!other->failed && text_equal(path_normalize(path_parent(other->opened)), folder) &&
+            !text_equal(other->path, load->path) &&
+            !(library_is_of_driver(other->name) && library_is_of_driver(load->name)))
+            return true;
+    return false;
+}
+
+bool fix_drop_folder(const struct trace *trace, struct fix *fix, const struct load *load)
+{
+    const char *folder = path_normalize(path_parent(load->opened));
+    if (!folder || load->found_by != FOUND_BY_LD_LIBRARY_PATH ||
+        folder_gave_more(trace, folder, load))
+        return false;
+    const struct process *process = trace_process(trace, load->process);
+    const char *value = trace_variable(trace, load->process, "LD_LIBRARY_PATH");
+    string_list entries = text_words(value, ":"), dropped = {0};
+    list_each (entry, &entries)
+        if (text_equal(path_normalize(path_join(process ? process->directory : NULL, entry)),
+                       folder))
+            list_push(&dropped, entry);
+    if (dropped.count)
+        fix_path_drop(fix, "LD_LIBRARY_PATH", value, &dropped);
+    return dropped.count > 0;
 }
 
 const char *gpu_label(const struct trace *trace, const char *arch)

@@ -29,6 +29,9 @@ const struct load *driver_load(const struct trace *trace, const struct driver *d
  * is known to do that. */
 bool fix_prefer_better_driver(const struct trace *trace, struct finding *finding,
                               const struct driver *driver);
+/* Takes a load's folder off LD_LIBRARY_PATH. That is safe without a replay when the run took
+ * nothing else from there, and otherwise this is false. */
+bool fix_drop_folder(const struct trace *trace, struct fix *fix, const struct load *load);
 
 /* "NVIDIA H100 (sm_90)", or the bare architecture. */
 const char *gpu_label(const struct trace *trace, const char *arch);

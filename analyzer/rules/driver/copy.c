@@ -2,7 +2,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "knowledge/components.h"
 #include "rules/driver/context.h"
 
 static bool has_started(const struct driver *driver)
@@ -17,33 +16,6 @@ static void add_init_result(struct finding *finding, const struct driver *driver
                         driver_result_text(driver->init_result.value));
 }
 
-/* Dropping a folder is safe without a replay when the driver is all that came from it. */
-static bool supplied_only_driver(const struct trace *trace, const char *folder)
-{
-    list_each (load, &trace->loads)
-        if (!load->failed && text_equal(path_normalize(path_parent(load->opened)), folder) &&
-            component_kind(library_component(load->name)) != COMPONENT_DRIVER)
-            return false;
-    return true;
-}
-
-static void fix_drop_folder(const struct trace *trace, struct finding *finding,
-                            const struct load *load)
-{
-    const char *folder = path_normalize(path_parent(load->opened));
-    if (load->found_by != FOUND_BY_LD_LIBRARY_PATH || !supplied_only_driver(trace, folder))
-        return;
-    const struct process *process = trace_process(trace, load->process);
-    const char *value = trace_variable(trace, load->process, "LD_LIBRARY_PATH");
-    string_list entries = text_words(value, ":"), dropped = {0};
-    list_each (entry, &entries)
-        if (text_equal(path_normalize(path_join(process ? process->directory : NULL, entry)),
-                       folder))
-            list_push(&dropped, entry);
-    if (dropped.count)
-        fix_path_drop(&finding->fix, "LD_LIBRARY_PATH", value, &dropped);
-}
-
 /* With no better copy in sight, getting this one out of the way is still the first step. */
 static void fix_copy(const struct trace *trace, struct finding *finding,
                      const struct driver *driver, const char *advice)
@@ -53,8 +25,8 @@ static void fix_copy(const struct trace *trace, struct finding *finding,
     if (fix_prefer_better_driver(trace, finding, driver))
         return;
     const struct load *load = driver_load(trace, driver);
-    if (load && load->opened)
-        fix_drop_folder(trace, finding, load);
+    if (load)
+        fix_drop_folder(trace, &finding->fix, load);
     finding->fix.advice = advice;
 }
 

@@ -48,7 +48,8 @@ static void explain_machine(const struct trace *trace, struct finding *finding,
         finding->fix.advice =
             "Ask for a GPU in your job, or have root add you to the nodes' group.";
     } else if (trace_variable(trace, driver->process, "SLURM_JOB_ID") &&
-               !trace_variable(trace, driver->process, "SLURM_JOB_GPUS")) {
+               !trace_variable(trace, driver->process, "SLURM_JOB_GPUS") &&
+               !trace_variable(trace, driver->process, "SLURM_STEP_GPUS")) {
         finding_because(finding, "This is a Slurm job, and nothing shows that it was given a GPU.");
         finding->fix.advice = "Ask for one: `--gpus=1` or `--gres=gpu:1`.";
     } else if (host && !has_gpu_node(host)) {

@@ -10,10 +10,8 @@
 
 static const char *const bound_families[] = {"cudnn", "cublas"};
 
-/* A process's loads of one family, with those that it inherited. Failed ones count, since a
- * mixture is what makes them fail. */
-static load_list loads_of_family(const struct trace *trace, const struct process *process,
-                                 const char *family)
+load_list loads_of_family(const struct trace *trace, const struct process *process,
+                          const char *family)
 {
     load_list loads = {0};
     const struct process *parent = process->forked ? trace_process(trace, process->parent) : NULL;
@@ -124,45 +122,6 @@ void rule_library_mixed_versions(const struct trace *trace, finding_list *findin
                 }
             }
         }
-}
-
-static const char *user_of(const struct trace *trace, const struct load *load)
-{
-    return words_file(trace, text_or(load->python_caller, load->requested_by));
-}
-
-static void report_runtimes(const struct trace *trace, finding_list *findings,
-                            const load_list *runtimes, const string_list *majors)
-{
-    struct finding *finding = finding_add(findings, FINDING_MULTIPLE_RUNTIMES, HARM_NONE,
-                                          "The runtimes of CUDA %s are loaded in one process.",
-                                          text_join(majors, " and "));
-    finding_because(finding, "Each library keeps to the one that it was built for:");
-    list_each (load, runtimes)
-        finding_because(finding, "  %s for %s: %s", words_library(trace, load->path),
-                        load->kind == LOAD_PRELOADED ? "LD_PRELOAD" : user_of(trace, load),
-                        load->path);
-}
-
-void rule_multiple_runtimes(const struct trace *trace, finding_list *findings)
-{
-    list_each (process, &trace->processes) {
-        load_list runtimes = {0};
-        load_list family =
-            process->loads.count ? loads_of_family(trace, process, "cudart") : runtimes;
-        string_list majors = {0};
-        list_each (load, &family) {
-            const struct file *file = trace_file(trace, load->path);
-            int major = library_cuda_major(text_or(file->soname, file->path));
-            if (load->failed || !major)
-                continue;
-            list_push(&runtimes, load);
-            strings_push_unique(&majors, text_format("%d", major));
-        }
-        strings_sort(&majors);
-        if (majors.count > 1)
-            report_runtimes(trace, findings, &runtimes, &majors);
-    }
 }
 
 int files_compare_versions(const struct file *left, const struct file *right)

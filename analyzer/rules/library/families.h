@@ -8,3 +8,8 @@ bool family_is_mixed(const struct trace *trace, const struct load *load);
 
 /* As version_compare, on the components that both have: 12.4 equals 12.4.127. 0 when unknown. */
 int files_compare_versions(const struct file *left, const struct file *right);
+
+/* A process's loads of one family, with those that it inherited. Failed ones count, since a
+ * mixture is what makes them fail. */
+load_list loads_of_family(const struct trace *trace, const struct process *process,
+                          const char *family);

@@ -62,16 +62,21 @@ static void report_failure(const struct trace *trace, finding_list *findings,
     const char *good = replay ? replay->path : provider->better_copy;
     struct finding *finding = add_finding(trace, findings, winner, good);
     const struct missing_library *missing = list_first(&failure->diagnosis->missing_libraries);
+    provider = diagnosis_provider(failure->diagnosis, winner);
+    bool is_earlier = provider && provider->loaded_earlier &&
+                      provider->found_by != FOUND_BY_LD_LIBRARY_PATH &&
+                      !text_equal(provider->requested_by, failure_needer(failure));
     if (missing)
         finding_because(finding, "%s needs %s, which is not found.", missing->needed_by,
                         missing->name);
     else
         failure_show_need(trace, finding, failure);
 
-    provider = diagnosis_provider(failure->diagnosis, winner);
-    bool is_earlier = provider && provider->loaded_earlier &&
-                      provider->found_by != FOUND_BY_LD_LIBRARY_PATH &&
-                      !text_equal(provider->requested_by, failure_needer(failure));
+    if (is_earlier && provider->tag_owner && trace_owner(trace, provider->requested_by))
+        finding->title = text_format("%s loads its own %s first, and %s needs another.",
+                                     words_user(trace, provider->requested_by),
+                                     text_or(library_stem(winner), path_name(winner)),
+                                     words_user(trace, failure_user(failure)));
     if (provider)
         finding_because(finding, "%s",
                         why_it_won(trace, provider->found_by, provider->tag_owner,

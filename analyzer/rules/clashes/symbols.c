@@ -1,0 +1,78 @@
+/* A process crashed with a library bound to another's copy of its own code. */
+#include "base/text.h"
+#include "graph/imports.h"
+#include "rules/rule.h"
+#include "words/owners.h"
+
+/* The name by which Python imports the package of a file, or NULL. */
+static const char *import_name(const struct trace *trace, const char *path)
+{
+    const struct package *package = graph_path_owner(trace, path);
+    const char *folder = text_before(text_after(path, "-packages/"), "/");
+    return folder && !text_contains(folder, ".") ? folder : package ? package->name : NULL;
+}
+
+static void advise_order(const struct trace *trace, struct fix *fix, const struct load *opening,
+                         const struct capture *capture)
+{
+    const char *first = import_name(trace, text_or(opening->python_caller, opening->path));
+    const char *second = import_name(trace, capture->opened_by);
+    if (!capture->opened_by)
+        fix_advise(fix,
+                   "The program starts with %s: take it out of LD_PRELOAD if it is there, or use "
+                   "builds of the two that share one copy of that code.",
+                   words_file(trace, capture->captor));
+    else if (first && second && !text_equal(first, second))
+        fix_advise(fix,
+                   "Put `import %s` at the top of the program, before anything imports %s. "
+                   "Failing that, keep the two in separate processes.",
+                   first, second);
+    else
+        fix_advise(fix, "Load %s before %s, or open that without RTLD_GLOBAL.",
+                   words_file(trace, opening->path), words_file(trace, capture->opened_by));
+}
+
+static void report_capture(const struct trace *trace, finding_list *findings,
+                           const struct load *opening, const struct load *load)
+{
+    const struct capture *capture = load->capture;
+    const char *victim = words_user(trace, opening->path);
+    const char *culprit = words_user(trace, text_or(capture->opened_by, capture->captor));
+    /* Past its initializers, nothing says where the crash was. */
+    struct finding *finding = finding_add(
+        findings, FINDING_SYMBOLS_CAPTURED, load->unfinished ? HARM_REAL : HARM_NONE,
+        load->unfinished
+            ? "%s crashes when it is loaded after %s."
+            : "%s, the last to load before the crash, runs code of %s in place of its own.",
+        victim, culprit);
+    finding_concerns(finding, SUBJECT_FILE, load->path);
+    finding_because(finding, "Both carry a copy of the same code. The earlier is open to the whole "
+                             "process, so the later ran on a mixture of the two.");
+    finding->how =
+        text_format("%s takes %d of its own symbols from %s.", words_file(trace, load->path),
+                    capture->symbol_count, words_file(trace, capture->captor));
+    list_each (symbol, &capture->symbols)
+        finding_evidence(finding, "Both define %s", symbol);
+    if (capture->opened_by)
+        finding_evidence(finding, "RTLD_GLOBAL was used for or by %s", capture->opened_by);
+    advise_order(trace, &finding->fix, opening, capture);
+}
+
+void rule_symbols_captured(const struct trace *trace, finding_list *findings)
+{
+    list_each (process, &trace->processes) {
+        const struct load *opening = NULL, *worst = NULL, *worst_opening = NULL;
+        list_each (load, &process->loads) {
+            opening = load->kind == LOAD_DLOPEN ? load : opening;
+            if (!load->capture || !opening || (worst && worst->initializing))
+                continue;
+            if (!worst || load->initializing ||
+                load->capture->symbol_count > worst->capture->symbol_count) {
+                worst = load;
+                worst_opening = opening;
+            }
+        }
+        if (worst)
+            report_capture(trace, findings, worst_opening, worst);
+    }
+}
