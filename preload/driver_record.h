@@ -70,6 +70,7 @@ enum module_flag {
     MODULE_DEFERRED = 1 << 1,   /* cuLibraryLoad*: its success says nothing yet */
     MODULE_LINK_INPUT = 1 << 2, /* cuLinkAdd* */
     MODULE_PARTIAL = 1 << 3,    /* damaged, or with more images than fit */
+    MODULE_ZSTD = 1 << 4,       /* so compressed for a GPU that is older than drivers with zstd */
 };
 
 struct record_module {

@@ -2,7 +2,6 @@
 
 #include "base/list.h"
 #include "base/version.h"
-#include "knowledge/release_tables.h"
 
 /* From the CUDA release notes and NVIDIA's driver and architecture matrix; December 2026. The last
  * two rows follow the numbering, and were not seen in a source. */
@@ -20,8 +19,14 @@ static const struct branch {
 };
 
 /* From NVIDIA's CUDA Compatibility guide; December 2026. */
-const struct driver_floor driver_floors[] = {
-    {"410.48", 10}, {"450.80.02", 11}, {"525.60.13", 12}, {"580", 13}, {0},
+static const struct {
+    const char *driver;
+    int cuda_major;
+} floors[] = {
+    {"410.48", 10},
+    {"450.80.02", 11},
+    {"525.60.13", 12},
+    {"580", 13},
 };
 
 const char *driver_oldest_branch(void)
@@ -55,7 +60,7 @@ const char *driver_highest_cuda(const char *driver)
 long driver_cuda_major(const char *driver)
 {
     long major = 0;
-    for (const struct driver_floor *floor = driver_floors; floor->driver; floor++)
+    array_each (floor, floors)
         if (driver_is_at_least(driver, floor->driver))
             major = floor->cuda_major;
     return major;
@@ -71,7 +76,7 @@ const char *driver_branch_for_cuda(const char *cuda)
 
 const char *driver_floor_for_major(long cuda_major)
 {
-    for (const struct driver_floor *floor = driver_floors; floor->driver; floor++)
+    array_each (floor, floors)
         if (floor->cuda_major == cuda_major)
             return floor->driver;
     return NULL;

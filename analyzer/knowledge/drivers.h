@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Its driver is the first that unpacks zstd. From nvcc's manual, at --compress-mode. */
+#define FIRST_CUDA_WITH_ZSTD "12.4"
+
 /* The highest CUDA that it supports, "12.2"; NULL for a branch before or after the table. */
 const char *driver_highest_cuda(const char *driver);
 /* The newest CUDA major that it is known to start, which a later driver starts too; 0 for none. */

@@ -10,8 +10,6 @@
 #include "knowledge/targets.h"
 
 #define ZSTD_SUFFIX "/zstd"
-/* From nvcc's manual, under --compress-mode; CUDA 13.2. */
-#define FIRST_CUDA_WITH_ZSTD "12.4"
 
 enum {
     /* Big libraries hold a stray fatbin or two for GPUs that they do not support, such as 2 of

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* The meanings are those of CUresult in cuda.h; CUDA 13.2. */
+/* The meanings are those of CUresult in cuda.h; CUDA 13.2, and 227 from a later one. */
 static const struct {
     int result;
     const char *meaning;
@@ -12,11 +12,11 @@ static const struct {
     {RESULT_SUCCESS, "success"},
     {1, "invalid value"},
     {2, "out of memory"},
-    {3, "not initialized"},
+    {RESULT_NOT_INITIALIZED, "not initialized"},
     {RESULT_STUB_LIBRARY, "stub library"},
     {RESULT_NEEDS_NEWER_DRIVER, "needs a newer driver"},
     {RESULT_NO_DEVICE, "no CUDA device"},
-    {101, "invalid device"},
+    {RESULT_INVALID_DEVICE, "invalid device"},
     {RESULT_INVALID_IMAGE, "invalid image"},
     {201, "no context"},
     {RESULT_NO_KERNEL_IMAGE, "no kernel image for this GPU"},
@@ -24,13 +24,14 @@ static const struct {
     {RESULT_JIT_COMPILER_NOT_FOUND, "JIT compiler not found"},
     {RESULT_PTX_TOO_NEW, "PTX too new for the driver"},
     {RESULT_JIT_DISABLED, "JIT disabled"},
+    {RESULT_LOADER_TOO_OLD, "code too new for the driver's loader"},
     {300, "invalid source"},
     {301, "file not found"},
     {304, "operating system error"},
     {RESULT_SYSTEM_NOT_READY, "system not ready"},
     {RESULT_KERNEL_MISMATCH, "driver and kernel module differ"},
     {RESULT_COMPAT_UNSUPPORTED, "no forward compatibility on this GPU"},
-    {999, "unknown error"},
+    {RESULT_UNKNOWN_ERROR, "unknown error"},
 };
 
 /* The results in cuda.h that are about the code. Their neighbours are about the request, or are
@@ -44,6 +45,7 @@ static const int code_faults[] = {
     RESULT_PTX_TOO_NEW,
     RESULT_JIT_DISABLED,
     225 /* CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC */,
+    RESULT_LOADER_TOO_OLD,
     300 /* CUDA_ERROR_INVALID_SOURCE */,
     301 /* CUDA_ERROR_FILE_NOT_FOUND */,
     302 /* CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND */,

@@ -84,6 +84,7 @@ struct gpu_module {
     /* Nothing in it suits the GPU, and nothing shows that a kernel of it was wanted: it is unused.
      */
     bool unsuited;
+    bool refused_zstd;       /* it failed, and its code for older GPUs is compressed with zstd */
     const char *failed_call; /* the driver call that gave a result other than 0 */
     const char *symbol;      /* the first kernel or variable that was asked of it */
     bool made_at_run_time;   /* not a fatbin that a library ships: JIT is by design */

@@ -10,6 +10,7 @@ enum {
     PARTS_MAX = 16,
     SECTIONS_MAX = 32, /* .nv.compat is among the first */
     COMPAT_SECTION_MAX = 128,
+    FIRST_SM_AFTER_ZSTD = 100,
 };
 
 /* A file, or else memory. */
@@ -72,6 +73,8 @@ static bool describe_container(const struct source *source, bool only_ptx,
             break;
         if (!only_ptx || entry.image.kind == GPU_IMAGE_PTX)
             add_image(description, entry.image);
+        if (entry.compression == FATBIN_ZSTD && entry.image.sm < FIRST_SM_AFTER_ZSTD)
+            description->record.flags |= MODULE_ZSTD;
         add_to_fingerprint(description, bytes, sizeof bytes);
         offset += entry.header_size + entry.stored_size;
         left -= entry.header_size + entry.stored_size;

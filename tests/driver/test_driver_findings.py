@@ -268,6 +268,12 @@ class TestNoDevice:
         traced = rig.script(START, 1, env=env, machine=gpu_machine())
         assert "--gpus" in traced.finding("no-device")["fix"]
 
+    @pytest.mark.parametrize("variable", ["SLURM_JOB_GPUS", "SLURM_STEP_GPUS"])
+    def test_a_slurm_job_or_step_that_was_given_one(self, rig, variable):
+        env = {"FAKE_INIT_RESULT": 100, "SLURM_JOB_ID": 1, variable: 0}
+        traced = rig.script(START, 1, env=env, machine=gpu_machine())
+        assert "--gpus" not in traced.finding("no-device")["fix"]
+
     def test_any_other_refusal(self, rig):
         traced = rig.script(FALL_BACK, env={"FAKE_INIT_RESULT": 802}, machine=gpu_machine())
         assert traced.faults == [("driver-init-failed", "error")]

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from driver.rig import NO_REAL_DRIVER, Machine
+from support.environments import record_wheel
 from support.fatbins import cubin, entry, fatbin, ptx
 from support.harness import compile_c, compile_library
 
@@ -37,6 +38,13 @@ class TestNoKernelImage:
         rig.library(OTHER_GPU, needs=[compile_library(rig.folder / "libc10.so")])
         traced = rig.script("check(kernels('./libkernels.so').launch(0))", 1)
         assert "TORCH_CUDA_ARCH_LIST=9.0" in traced.finding("no-kernel-image")["fix"]
+
+    def test_the_title_names_the_package(self, rig):
+        site = rig.folder / "site-packages"
+        path = rig.library(OTHER_GPU, name="site-packages/fastops/_C.so")
+        record_wheel(site, "fastops", "2.1", [path])
+        traced = rig.script(f"check(kernels({str(path)!r}).launch(0))", 1)
+        assert traced.finding("no-kernel-image")["title"].startswith("fastops 2.1 has no code")
 
     def test_an_old_card_needs_an_older_cuda(self, rig):
         traced = rig.launch(fatbin("sm_75", "compute_90"), status=1, env={"FAKE_GPUS": 61})
@@ -81,6 +89,54 @@ class TestPtxTooNew:
 
     def test_new_ptx_beside_suitable_sass_is_healthy(self, rig):
         assert rig.launch(fatbin("sm_90", entry("compute_90", isa="8.7"))).report["findings"] == []
+
+
+class TestUnreadableCode:
+    ZSTD = fatbin(entry("sm_90", compression="zstd"))
+
+    @pytest.fixture
+    def driver_535(self, fakes):
+        return {"LD_LIBRARY_PATH": fakes.driver(12020, "535.183.01").parent}
+
+    def test_zstd_before_driver_550(self, rig, driver_535):
+        traced = rig.launch(self.ZSTD, status=1, env=driver_535)
+        assert (traced.module["result"], traced.faults) == (200, [("driver-too-old", "error")])
+        assert "driver 550" in traced.finding("driver-too-old")["because"][0]
+
+    def test_zstd_from_driver_550_is_healthy(self, rig):
+        assert rig.launch(self.ZSTD).report["findings"] == []
+
+    def test_zstd_for_later_gpus_is_never_the_cause(self, rig, driver_535):
+        code = fatbin("sm_90", entry("sm_100", compression="zstd"))
+        assert rig.launch(code, env=driver_535).report["findings"] == []
+        traced = rig.launch(code, status=1, env={**driver_535, "FAKE_LOAD_RESULT": 200})
+        assert traced.faults == [("gpu-code-invalid", "error")]
+
+    @pytest.mark.parametrize(
+        ("result", "code", "id"),
+        [
+            (200, ZSTD, "gpu-code-invalid"),
+            (218, PTX_ONLY, "gpu-code-invalid"),
+            (218, fatbin(entry("compute_80", isa="8.7")), "ptx-too-new"),
+            (227, SASS, "driver-too-old"),
+        ],
+        ids=["image", "ptx", "new-ptx", "loader"],
+    )
+    def test_each_answer_names_the_library(self, rig, result, code, id):
+        traced = rig.launch(code, status=1, env={"FAKE_LOAD_RESULT": result})
+        assert traced.faults == [(id, "error")]
+        assert "libkernels.so" in traced.finding(id)["title"]
+
+    def test_an_empty_file_in_a_cache_of_kernels(self, rig):
+        rig.write("kernel.cubin", b"")
+        script = "check(driver().cuModuleLoad(ctypes.byref(ctypes.c_void_p()), b'kernel.cubin'))"
+        traced = rig.script(script, 1, env={"FAKE_LOAD_RESULT": 200})
+        assert "cache of kernels" in traced.finding("gpu-code-invalid")["fix"]
+
+    def test_a_mistake_after_a_refusal_is_the_programs_own(self, rig):
+        script = f"load_module(driver(), {ptx('compute_80')}); {{}}['batch']"
+        traced = rig.script(script, 1, env={"FAKE_LOAD_RESULT": 218})
+        assert traced.faults == [("gpu-code-invalid", "warning")]
 
 
 class TestSlowJit:

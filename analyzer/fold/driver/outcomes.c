@@ -151,6 +151,7 @@ static struct gpu_module *row_of(const struct module_load *module)
     row->observed = !module->inferred || module->result != RESULT_SUCCESS;
     if (module->returned && row->observed)
         row->result = KNOWN(module->result);
+    row->refused_zstd = module->result != RESULT_SUCCESS && module->flags & MODULE_ZSTD;
     row->failed_call = module->failed_call;
     row->symbol = module->symbol;
     row->compiler = module->compiler;

@@ -1,12 +1,12 @@
 /* The driver is older than the CUDA that the program was built with. */
-#include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "fix/torch.h"
 #include "knowledge/components.h"
-#include "knowledge/release_tables.h"
+#include "knowledge/drivers.h"
 #include "rules/driver/context.h"
 #include "rules/library/failure.h"
+#include "words/owners.h"
 
 #define NEWER_CALL_MESSAGES                                                   \
     "*not?supported?in?the?installed?CUDA?driver* *CallRequiresNewerDriver* " \
@@ -49,12 +49,13 @@ static struct runtime runtime_beyond(const struct trace *trace, const struct dri
     return (struct runtime){0};
 }
 
-static const char *driver_for(long cuda_major)
+/* A runtime that is a library of its own works for whoever linked it. */
+static const char *user_of(const struct trace *trace, const struct file *runtime)
 {
-    for (const struct driver_floor *floor = driver_floors; floor->driver; floor++)
-        if (floor->cuda_major == cuda_major)
-            return text_format("driver %s or later", floor->driver);
-    return text_format("a driver for CUDA %ld", cuda_major);
+    list_each (load, &trace->loads)
+        if (runtime->component && !load->failed && text_equal(load->path, runtime->path))
+            return words_user(trace, text_or(load->python_caller, load->requested_by));
+    return words_user(trace, runtime->path);
 }
 
 static void report_runtime(const struct trace *trace, finding_list *findings,
@@ -65,19 +66,19 @@ static void report_runtime(const struct trace *trace, finding_list *findings,
     const struct framework *torch = cuda_torch(trace);
     if (torch && version_part(torch->built_for_cuda, 0) != major)
         torch = NULL;
-    struct finding *finding =
-        finding_add(findings, FINDING_DRIVER_TOO_OLD, HARM_LATENT,
-                    "%s needs CUDA %ld, and %s supports only up to CUDA %s.",
-                    torch ? text_format("torch %s", text_or(torch->version, ""))
-                          : path_name(runtime.file->path),
-                    major, driver_label(driver), driver->cuda_version);
-    finding_because(finding,
-                    "A runtime of a newer major version than the driver's does not start.");
-    finding_because(finding, "  runtime %-5s %s", version, runtime.file->path);
-    finding_because(finding, "  driver  %-5s %s", driver->cuda_version, driver->path);
+    struct finding *finding = finding_add(
+        findings, FINDING_DRIVER_TOO_OLD, HARM_LATENT,
+        "%s needs CUDA %ld, and %s supports only up to CUDA %s.",
+        torch ? text_format("torch %s", text_or(torch->version, "")) : user_of(trace, runtime.file),
+        major, driver_label(driver), driver->cuda_version);
+    const char *floor = driver_floor_for_major(major);
+    const char *needed = floor ? text_format("driver %s or later", floor) : "a newer driver";
+    finding_because(finding, "CUDA %ld starts only on %s.", major, needed);
+    finding_evidence(finding, "The runtime is %s, in %s", version, runtime.file->path);
+    finding_evidence(finding, "The driver is %s", driver->path);
     finding_costs_gpu(finding, runtime.was_refused);
     finding->innocent = "nvcc, CUDA_HOME and the installed toolkits";
-    const char *upgrade = text_format("have %s installed", driver_for(major));
+    const char *upgrade = text_format("have %s installed", needed);
     if (torch && fix_replace_torch(trace, &finding->fix, torch))
         fix_advise(&finding->fix, "Or %s.", upgrade);
     else
@@ -98,15 +99,14 @@ static const char *call_that_needs_more(const struct trace *trace, const struct 
 
 static void report_call(finding_list *findings, const struct driver *driver, const char *call)
 {
-
     struct finding *finding =
         finding_add(findings, FINDING_DRIVER_TOO_OLD, HARM_GRAVE,
                     "The program uses a CUDA feature that is newer than %s (CUDA %s).",
                     driver_label(driver), driver->cuda_version);
     finding->fault.signs = NEWER_CALL_MESSAGES;
     finding->fault.denies_gpu = true;
-    finding_because(finding, "%s returned %s.", call,
-                    driver_result_text(RESULT_NEEDS_NEWER_DRIVER));
+    finding_evidence(finding, "%s returned %s.", call,
+                     driver_result_text(RESULT_NEEDS_NEWER_DRIVER));
     finding_because(finding, "A runtime may be newer than the driver within a major version, but "
                              "its newest calls then fail.");
     finding->fix.advice = text_format(
@@ -121,10 +121,9 @@ static void report_missing_functions(const struct trace *trace, finding_list *fi
         const struct provider *provider = failure_provider(failure);
         if (!provider || failure->diagnosis->missing_libraries.count)
             continue;
-        struct finding *finding =
-            finding_add(findings, FINDING_DRIVER_TOO_OLD, HARM_REAL,
-                        "%s needs a function that %s does not have.",
-                        path_name(failure_needer(failure)), path_name(provider->path));
+        struct finding *finding = finding_add(findings, FINDING_DRIVER_TOO_OLD, HARM_REAL,
+                                              "%s needs a newer NVIDIA driver than this one.",
+                                              words_user(trace, failure_needer(failure)));
         failure_show_need(trace, finding, failure);
         failure_attach(trace, finding, failure);
         finding_concerns(finding, SUBJECT_FILE, provider->path);

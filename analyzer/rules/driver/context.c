@@ -27,6 +27,14 @@ void finding_costs_gpu(struct finding *finding, bool was_wanted)
     finding->fault.denies_gpu = was_wanted;
 }
 
+void finding_show_init(struct finding *finding, const struct driver *driver)
+{
+    if (driver->init_result.known)
+        finding_evidence(finding, "cuInit returned %s, in %s.",
+                         driver_result_text(driver->init_result.value),
+                         text_or(driver->path, "the driver"));
+}
+
 const char *driver_label(const struct driver *driver)
 {
     return driver && driver->version ? text_format("driver %s", driver->version) : "the driver";
@@ -36,55 +44,6 @@ const struct driver *driver_in_use(const struct trace *trace)
 {
     return trace->driver && optional_is(trace->driver->init_result, RESULT_SUCCESS) ? trace->driver
                                                                                     : NULL;
-}
-
-const struct load *driver_load(const struct trace *trace, const struct driver *driver)
-{
-    const struct load *found = NULL;
-    list_each (load, &trace->loads)
-        if (!load->failed && load->path && text_equal(load->path, driver->path) &&
-            (!found || load->process == driver->process))
-            found = load;
-    return found;
-}
-
-static const char *how_it_won(const struct load *load)
-{
-    const char *folder = text_or(path_parent(load->opened), "its folder");
-    switch (load->found_by) {
-    case FOUND_BY_LD_LIBRARY_PATH:
-        return text_format("%s is on LD_LIBRARY_PATH.", folder);
-    case FOUND_BY_LD_PRELOAD:
-        return "It is in LD_PRELOAD.";
-    case FOUND_BY_RPATH:
-    case FOUND_BY_RUNPATH:
-        return text_format("%s was linked with %s in its %s.", text_or(load->tag_owner, "A file"),
-                           folder, load->found_by == FOUND_BY_RPATH ? "RPATH" : "RUNPATH");
-    case FOUND_BY_LD_SO_CACHE:
-        return text_format("ld.so.cache lists it: a file in /etc/ld.so.conf.d may name %s.",
-                           folder);
-    case FOUND_BY_PATH:
-        return text_format(
-            "%s opened it by its path.",
-            text_or(load->python_caller, text_or(load->requested_by, "The program")));
-    default:
-        return NULL;
-    }
-}
-
-bool fix_prefer_better_driver(const struct trace *trace, struct finding *finding,
-                              const struct driver *driver)
-{
-    const struct load *load = driver_load(trace, driver);
-    if (driver->better_copy)
-        finding_because(finding, "The right one is %s.", driver->better_copy);
-    if (!load)
-        return false;
-    finding->how = how_it_won(load);
-    if (!load->own_copy || !load->own_copy->resolves)
-        return false;
-    fix_by_replay(trace, &finding->fix, load->own_copy);
-    return true;
 }
 
 static bool folder_gave_more(const struct trace *trace, const char *folder, const struct load *load)

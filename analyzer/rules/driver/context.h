@@ -10,6 +10,12 @@
     "*STUB_LIBRARY* *CUDA?unknown?error* *is_available()?is?False* *initialize?backend?'cuda'* " \
     "*platforms?that?are?instances?of?gpu* *DriverMismatch* *DRIVER_MISMATCH*"
 
+#define CONTAINER_ADVICE                                                                   \
+    "Start the container with GPUs, on a machine that has some: `docker run --gpus all`, " \
+    "`apptainer run --nv`, or an nvidia.com/gpu limit."
+#define NO_GPU_ADVICE \
+    "Run on a machine with a GPU. On a cluster, leave the login node: `srun --gpus=1 ...`."
+
 /* False for NVIDIA's math libraries, which look for the driver as soon as they are loaded. */
 bool caller_wants_gpu(const char *path);
 /* The program itself turned to this driver. */
@@ -17,18 +23,14 @@ bool driver_was_wanted(const struct driver *driver);
 
 /* For a fault that leaves a program without a GPU. */
 void finding_costs_gpu(struct finding *finding, bool was_wanted);
+/* Adds what cuInit returned, if it was called, as evidence. */
+void finding_show_init(struct finding *finding, const struct driver *driver);
 
 /* "driver 575.57.08", or "the driver" when its version is unknown. */
 const char *driver_label(const struct driver *driver);
 /* The driver that loaded GPU code, or NULL. */
 const struct driver *driver_in_use(const struct trace *trace);
-/* The load that brought the driver in, or NULL. */
-const struct load *driver_load(const struct trace *trace, const struct driver *driver);
 
-/* Says how this copy of the driver won, and how to let its better copy win. False when no command
- * is known to do that. */
-bool fix_prefer_better_driver(const struct trace *trace, struct finding *finding,
-                              const struct driver *driver);
 /* Takes a load's folder off LD_LIBRARY_PATH. That is safe without a replay when the run took
  * nothing else from there, and otherwise this is false. */
 bool fix_drop_folder(const struct trace *trace, struct fix *fix, const struct load *load);

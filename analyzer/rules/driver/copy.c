@@ -3,29 +3,41 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "rules/driver/context.h"
+#include "words/reasons.h"
 
 static bool has_started(const struct driver *driver)
 {
     return optional_is(driver->init_result, RESULT_SUCCESS);
 }
 
-static void add_init_result(struct finding *finding, const struct driver *driver)
+static const struct load *load_of(const struct trace *trace, const struct driver *driver)
 {
-    if (driver->init_result.known)
-        finding_because(finding, "cuInit returned %s.",
-                        driver_result_text(driver->init_result.value));
+    const struct load *found = NULL;
+    list_each (load, &trace->loads)
+        if (!load->failed && text_equal(load->path, driver->path) &&
+            (!found || load->process == driver->process))
+            found = load;
+    return found;
 }
 
-/* With no better copy in sight, getting this one out of the way is still the first step. */
-static void fix_copy(const struct trace *trace, struct finding *finding,
-                     const struct driver *driver, const char *advice)
+/* With no better copy in sight, getting a stand-in out of the way is still the first step. */
+static void explain_copy(const struct trace *trace, struct finding *finding,
+                         const struct driver *driver, bool is_stand_in, const char *advice)
 {
-    finding_concerns(finding, SUBJECT_FILE, driver->path);
+    finding_show_init(finding, driver);
     finding_costs_gpu(finding, driver_was_wanted(driver));
-    if (fix_prefer_better_driver(trace, finding, driver))
-        return;
-    const struct load *load = driver_load(trace, driver);
+    if (driver->better_copy)
+        finding_because(finding, "The right one is %s.", driver->better_copy);
+    if (is_stand_in)
+        finding_concerns(finding, SUBJECT_FILE, driver->path);
+    const struct load *load = is_stand_in || driver->better_copy ? load_of(trace, driver) : NULL;
     if (load)
+        finding->how = text_format("It was %s.", words_how_found(trace, load));
+    if (load && load->own_copy && load->own_copy->resolves) {
+        fix_by_replay(trace, &finding->fix, load->own_copy);
+        return;
+    }
+    if (load && is_stand_in)
         fix_drop_folder(trace, &finding->fix, load);
     finding->fix.advice = advice;
 }
@@ -35,15 +47,16 @@ static void report_stub(const struct trace *trace, finding_list *findings,
 {
     struct finding *finding =
         finding_add(findings, FINDING_DRIVER_STUB, HARM_LATENT,
-                    "The toolkit's link stub was loaded in place of the NVIDIA driver.");
-    finding_because(finding, "%s is only for linking: every call to it returns 34.", driver->path);
-    const struct load *load = driver_load(trace, driver);
+                    "A stub from the CUDA toolkit was loaded in place of the NVIDIA driver.");
+    finding_because(finding, "%s is only for building programs, and runs nothing.", driver->path);
+    const struct load *load = load_of(trace, driver);
     if (load && text_equal(path_name(load->name), "libcuda.so"))
-        finding_because(finding, "Opened as libcuda.so, it then answers for libcuda.so.1 too.");
-    fix_copy(trace, finding, driver,
-             driver->better_copy ? "Keep the stubs folder off the search path, except to link."
-                                 : "Keep the stubs folder off the search path, except to link. No "
-                                   "real driver was found here, and a GPU needs one.");
+        finding_evidence(finding, "Opened as libcuda.so, it then answers for libcuda.so.1 too.");
+    explain_copy(trace, finding, driver, true,
+                 driver->better_copy
+                     ? "Keep the stubs folder off the search path, except to link."
+                     : "Keep the stubs folder off the search path, except to link. No "
+                       "real driver was found here, and a GPU needs one.");
 }
 
 static void report_linux_driver_in_wsl(const struct trace *trace, finding_list *findings,
@@ -53,9 +66,9 @@ static void report_linux_driver_in_wsl(const struct trace *trace, finding_list *
         finding_add(findings, FINDING_DRIVER_STUB, HARM_LATENT,
                     "A Linux driver was loaded inside WSL, where only the one from Windows works.");
     finding_because(finding, "%s needs a kernel module that WSL does not have.", driver->path);
-    add_init_result(finding, driver);
-    fix_copy(trace, finding, driver,
-             "Remove the NVIDIA driver packages from this distribution, and keep only a toolkit.");
+    explain_copy(
+        trace, finding, driver, true,
+        "Remove the NVIDIA driver packages from this distribution, and keep only a toolkit.");
 }
 
 void rule_driver_stub(const struct trace *trace, finding_list *findings)
@@ -121,16 +134,15 @@ void rule_driver_compat_misused(const struct trace *trace, finding_list *finding
             continue;
         struct finding *finding = finding_add(
             findings, FINDING_DRIVER_COMPAT_MISUSED, HARM_LATENT,
-            "The forward-compatibility libcuda%s%s that loaded %s.", driver->version ? " " : "",
-            text_or(driver->version, ""), compat_fault(driver));
-        finding_because(finding, "%s took the place of the machine's own libcuda.", driver->path);
-        add_init_result(finding, driver);
+            "cuda-compat%s%s took the place of the NVIDIA driver, and %s.",
+            driver->version ? " " : "", text_or(driver->version, ""), compat_fault(driver));
+        finding_because(finding, "%s is meant to run a newer CUDA on an old driver.", driver->path);
         if (driver->compat_branches.count)
             finding_evidence(finding, "It accepts kernel modules of the branches %s.",
                              text_join(&driver->compat_branches, ", "));
-        fix_copy(trace, finding, driver,
-                 "Let the machine's own libcuda load: take this folder off the search path, or "
-                 "remove the cuda-compat package.");
+        explain_copy(trace, finding, driver, true,
+                     "Let the machine's own libcuda load: take this folder off the search path, or "
+                     "remove the cuda-compat package.");
     }
 }
 
@@ -148,15 +160,11 @@ void rule_driver_kernel_mismatch(const struct trace *trace, finding_list *findin
             findings, FINDING_DRIVER_KERNEL_MISMATCH, HARM_LATENT,
             "The driver's library and its kernel module are different versions%s.", versions);
         finding_because(finding, "The two must match exactly. The library is %s.", driver->path);
-        add_init_result(finding, driver);
-        finding_costs_gpu(finding, driver_was_wanted(driver));
         finding->innocent = "the CUDA runtime and the toolkit";
-        if (driver->better_copy && fix_prefer_better_driver(trace, finding, driver))
-            continue;
-        finding->fix.advice =
-            driver->better_copy
-                ? "Remove the stray copy, and keep to one way of installing drivers."
-                : "If the driver was just upgraded, reboot, or have root reload the "
-                  "nvidia modules. Otherwise two installations are mixed: keep one.";
+        explain_copy(trace, finding, driver, false,
+                     driver->better_copy
+                         ? "Remove the stray copy, and keep to one way of installing drivers."
+                         : "If the driver was just upgraded, reboot, or have root reload the "
+                           "nvidia modules. Otherwise two installations are mixed: keep one.");
     }
 }

@@ -4,12 +4,6 @@
 
 #define VISIBLE_DEVICES "CUDA_VISIBLE_DEVICES"
 
-enum {
-    RESULT_NOT_INITIALIZED = 3,
-    RESULT_INVALID_DEVICE = 101,
-    RESULT_UNKNOWN_ERROR = 999,
-};
-
 /* The usual ways to ask for the CPU. */
 static bool hides_all_on_purpose(const char *visible)
 {
@@ -56,11 +50,10 @@ static void explain_machine(const struct trace *trace, struct finding *finding,
         finding_because(finding, "There is no /dev/nvidia0 or other device node of a GPU%s.",
                         host->kernel_version ? "" : ", and NVIDIA's kernel module is not loaded");
         finding->fix.advice =
-            host->container ? "Start the container with GPUs, on a machine that has some: "
-                              "`docker run --gpus all`, or `apptainer run --nv`."
+            host->container ? CONTAINER_ADVICE
             : ending_of(trace)->has_gpu
                 ? "Have root load the driver and make its nodes: `nvidia-modprobe -c 0 -u`."
-                : "Run on a machine with a GPU. On a cluster, leave the login node.";
+                : NO_GPU_ADVICE;
     } else {
         finding->fix.advice =
             "See whether `nvidia-smi` lists the GPU, and whether your job asked for "
@@ -84,13 +77,13 @@ static void report_no_device(const struct trace *trace, finding_list *findings,
         finding_add(findings, FINDING_NO_DEVICE, HARM_NONE, "The driver works, but %s.",
                     is_hidden ? VISIBLE_DEVICES " hides every GPU from it" : "it sees no GPU");
     finding_costs_gpu(finding, was_wanted);
-    finding_because(finding, "cuInit returned %s.", driver_result_text(RESULT_NO_DEVICE));
+    finding_show_init(finding, driver);
     if (is_hidden)
         explain_hidden(trace, finding, driver, visible);
     else
         explain_machine(trace, finding, driver);
     if (visible && !is_hidden)
-        finding_because(finding, "%s is \"%s\".", VISIBLE_DEVICES, visible);
+        finding_evidence(finding, "%s is \"%s\".", VISIBLE_DEVICES, visible);
     finding->innocent = "the CUDA libraries and their versions";
 }
 
@@ -142,10 +135,10 @@ void rule_driver_init_failed(const struct trace *trace, finding_list *findings)
         /* A forked worker that merely asks whether there is a GPU gets this answer. */
         if (result == RESULT_NOT_INITIALIZED && driver_in_use(trace) && !ending_of(trace)->mystery)
             continue;
-        struct finding *finding = finding_add(findings, FINDING_DRIVER_INIT_FAILED, HARM_NONE,
-                                              "The driver did not start: cuInit returned %s.",
-                                              driver_result_text(result));
-        finding_because(finding, "The driver is %s.", text_or(driver->path, "unknown"));
+        struct finding *finding =
+            finding_add(findings, FINDING_DRIVER_INIT_FAILED, HARM_NONE,
+                        "The NVIDIA driver did not start: error %s.", driver_result_text(result));
+        finding_show_init(finding, driver);
         finding_costs_gpu(finding, driver_was_wanted(driver));
         finding->fix.advice = text_or(advice_on_init(trace, driver),
                                       "See what `nvidia-smi` and the kernel's log say of the GPU.");

@@ -5,6 +5,7 @@
 #include "knowledge/components.h"
 #include "rules/driver/context.h"
 #include "rules/library/failure.h"
+#include "words/owners.h"
 
 #define DRIVER_SONAME "libcuda.so.1"
 #define DRIVER_LINK_NAME "libcuda.so"
@@ -29,9 +30,7 @@ static bool lacks_driver(const struct load *load)
 static bool process_has_driver(const struct trace *trace, const struct map *with_driver, int id)
 {
     for (const struct process *process = trace_process(trace, id); process;
-         process = process->forked && process->parent < process->id
-                       ? trace_process(trace, process->parent)
-                       : NULL)
+         process = process->forked ? trace_parent(trace, process) : NULL)
         if (map_has(with_driver, text_format("%d", process->id)))
             return true;
     return false;
@@ -66,9 +65,7 @@ static void advise_on_machine(const struct trace *trace, struct finding *finding
         finding->fix.advice = "Install NVIDIA's driver in Windows, not inside WSL, then run "
                               "`wsl --shutdown`. It appears in " WSL_FOLDER "/lib.";
     else if (host && host->container)
-        finding->fix.advice =
-            "Start the container with GPUs, on a machine that has some: `docker run "
-            "--gpus all`, `apptainer run --nv`, or an nvidia.com/gpu limit.";
+        finding->fix.advice = CONTAINER_ADVICE;
     else if (host && host->kernel_version)
         finding->fix.advice =
             text_format("Kernel module %s is loaded, so have the driver's libraries "
@@ -78,8 +75,7 @@ static void advise_on_machine(const struct trace *trace, struct finding *finding
         finding->fix.advice = "This machine has an NVIDIA GPU. Have NVIDIA's driver installed, and "
                               "reboot.";
     else
-        finding->fix.advice = "Run on a machine with a GPU. On a cluster, leave the login node: "
-                              "`srun --gpus=1 ...`.";
+        finding->fix.advice = NO_GPU_ADVICE;
 }
 
 /* A copy that a driver's installer put in place, and that the search did not reach. */
@@ -114,18 +110,16 @@ static void explain_link_name(struct finding *finding, const char *driver)
 static void explain_missing(const struct trace *trace, struct finding *finding,
                             const struct load *last, bool is_harmless)
 {
-    finding_because(
-        finding,
-        "%s asked for %s, which comes with the driver and not with CUDA or a "
-        "framework.",
-        text_or(path_name(text_or(last->python_caller, last->requested_by)), "The program"),
-        DRIVER_SONAME);
+    finding_because(finding,
+                    "%s asked for " DRIVER_SONAME
+                    ", which comes with the driver and not with CUDA or a framework.",
+                    words_user(trace, text_or(last->python_caller, last->requested_by)));
     if (is_harmless)
         return;
     finding->title = text_format("No NVIDIA driver was found: " DRIVER_SONAME " does not load%s.",
                                  ending_of(trace)->has_gpu ? "" : ", and no GPU is in sight");
-    finding_because(finding, "The runtime words this as \"driver version is insufficient\" (35), "
-                             "but there is no driver at all.");
+    finding_because(finding,
+                    "CUDA may call that \"driver version is insufficient\", which misleads.");
     if (!fix_installed_copy(trace, finding))
         advise_on_machine(trace, finding);
     finding->innocent = "the CUDA version of the runtime, nvcc and CUDA_HOME";
@@ -164,7 +158,7 @@ static void report_missing_parts(const struct trace *trace, finding_list *findin
         struct finding *finding =
             finding_add(findings, FINDING_DRIVER_MISSING, HARM_FATAL,
                         "%s, which is part of the NVIDIA driver, was not found.", part->name);
-        finding_because(finding, "%s asked for it.", text_or(part->needed_by, "The program"));
+        finding_because(finding, "%s asked for it.", words_user(trace, part->needed_by));
         failure_attach(trace, finding, failure);
         finding_concerns(finding, SUBJECT_TOPIC, TOPIC_NO_GPU);
         if (trace->driver)

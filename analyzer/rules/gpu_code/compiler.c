@@ -5,6 +5,7 @@
 #include "knowledge/image.h"
 #include "knowledge/targets.h"
 #include "rules/gpu_code/context.h"
+#include "words/owners.h"
 
 #define COMPILER_MESSAGES \
     "*ptxas* *PTXAS* *nvrtc* *NVRTC* *nvJitLink* *gpu-architecture* *gpu-name*"
@@ -66,9 +67,10 @@ static void fix_compiler(const struct trace *trace, struct finding *finding,
 static void explain(const struct trace *trace, struct finding *finding,
                     const struct gpu_compiler *compiler, struct gpu_image target)
 {
-    finding_because(finding, "%s ran %s.", text_or(path_name(compiler->caller), "The program"),
+    finding_because(finding, "%s ran %s.",
+                    compiler->caller ? words_user(trace, compiler->caller) : "The program",
                     compiler->path);
-    finding->fault.signs = COMPILER_MESSAGES;
+    finding->fault.signs = COMPILER_MESSAGES " " INVALID_IMAGE_MESSAGES;
     finding_concerns(finding, SUBJECT_TOPIC,
                      text_format("%s: %s", TOPIC_KERNEL_FAILED, compiler->path));
     fix_compiler(trace, finding, compiler, target);

@@ -10,46 +10,10 @@
 
 const char *module_owner_name(const struct trace *trace, const struct gpu_module *module)
 {
-    return module->owner ? words_file(trace, module->owner) : "an unknown file";
-}
-
-static bool owner_has_working_code(const struct trace *trace, const struct gpu_module *failed)
-{
-    list_each (module, &ending_of(trace)->gpu_modules)
-        if (module->process == failed->process && text_equal(module->owner, failed->owner) &&
-            module->outcome != OUTCOME_FAILED && module->outcome != OUTCOME_UNUSED)
-            return true;
-    return false;
-}
-
-enum harm module_harm(const struct trace *trace, const struct gpu_module *module)
-{
-    bool is_nvidias = library_component(module->owner) != NULL;
-    if (!owner_has_working_code(trace, module))
-        return module->observed && !is_nvidias ? HARM_FATAL : HARM_GRAVE;
-    /* NVIDIA's libraries, and programs that compile, try one image and fall back on another. */
-    return module->made_at_run_time || is_nvidias ? HARM_DOUBTFUL : HARM_GRAVE;
-}
-
-void finding_cites_module(struct finding *finding, const struct gpu_module *module,
-                          const char *messages)
-{
-    finding->fault.signs = messages;
-    if (module->observed && module->result.known)
-        finding_because(finding, "%s returned %s.", text_or(module->failed_call, "The driver"),
-                        driver_result_text(module->result.value));
-    else
-        finding_because(finding, "This is predicted from the file: a runtime before CUDA 12 loads "
-                                 "its code out of sight.");
-    if (module->owner)
-        finding_evidence(finding, "The code is %s %s.",
-                         module->only_loaded_by_owner ? "loaded by" : "in", module->owner);
-    if (module->symbol)
-        finding_evidence(finding, "The program asked for %s.", module->symbol);
-    /* Predictions are suspects for one failure. */
-    const char *culprit = module->observed ? text_or(module->compiler, module->owner) : NULL;
-    finding_concerns(finding, SUBJECT_TOPIC,
-                     text_format("%s: %s", TOPIC_KERNEL_FAILED, text_or(culprit, "")));
+    if (!module->owner)
+        return "an unknown file";
+    return library_component(module->owner) ? words_library(trace, module->owner)
+                                            : words_user(trace, module->owner);
 }
 
 bool module_has_suitable_sass(const struct gpu_module *module)

@@ -3,13 +3,8 @@
 
 #include "rules/driver/context.h"
 
-/* Its owner, for a sentence. */
+/* Its package, or else its file, for a sentence. */
 const char *module_owner_name(const struct trace *trace, const struct gpu_module *module);
-
-enum harm module_harm(const struct trace *trace, const struct gpu_module *module);
-/* Says what the driver made of it, and ties the finding to that symptom. */
-void finding_cites_module(struct finding *finding, const struct gpu_module *module,
-                          const char *messages);
 
 /* Whether SASS among its images would have run, had the driver been allowed to take it. */
 bool module_has_suitable_sass(const struct gpu_module *module);

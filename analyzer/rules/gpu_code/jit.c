@@ -1,4 +1,4 @@
-/* The driver's JIT is slow, or cannot run. */
+/* The driver's JIT is slow, or nvrtc cannot run. */
 #include <inttypes.h>
 
 #include "base/clock.h"
@@ -9,7 +9,6 @@
 #include "words/owners.h"
 
 #define LARGEST_CACHE "4294967296"
-#define JIT_MESSAGES "*JIT?compil* *JIT_COMPIL* *JitCompil*"
 
 enum {
     FULL_CACHE_PERCENT = 90,
@@ -88,14 +87,14 @@ void rule_jit_slow(const struct trace *trace, finding_list *findings)
     const char *forced = module_has_suitable_sass(module) ? forced_jit_switch(trace) : NULL;
     struct finding *finding = finding_add(
         findings, FINDING_JIT_SLOW, recurs ? HARM_LATENT : HARM_NONE,
-        "The driver spent %.1f s compiling PTX%s%s, %s.",
+        "The driver spent %.1f s compiling kernels%s%s, %s.",
         (double)cost.duration_ns / NANOSECONDS_PER_SECOND, module->owner ? ", most of it for " : "",
         module->owner ? module_owner_name(trace, module) : "",
         recurs ? "and will again at the next run" : "which its cache should now keep");
     if (forced)
-        finding_because(finding, "%s makes it ignore the SASS that is there.", forced);
+        finding_because(finding, "%s makes it ignore the ready code that is there.", forced);
     else if (module->chosen)
-        finding_because(finding, "%s has no SASS for %s, so its %s was compiled.",
+        finding_because(finding, "%s has no ready code for %s, only %s.",
                         module_owner_name(trace, module), gpu_label(trace, module->gpu),
                         module->chosen);
     finding_evidence(finding, "Modules compiled: %d.", cost.modules);
@@ -109,45 +108,8 @@ void rule_jit_slow(const struct trace *trace, finding_list *findings)
     if (forced)
         fix_switch_off(trace, finding, forced);
     else if (!finding->fix.advice)
-        finding->fix.advice =
-            text_format("The lasting cure is a build with %s SASS, which needs no JIT.",
-                        text_or(module->gpu, "this GPU's"));
-}
-
-static void cite_loads_named(const struct trace *trace, struct finding *finding,
-                             const char *pattern)
-{
-    list_each (load, &trace->loads)
-        if (load->failed && text_matches(path_name(load->name), pattern))
-            finding_cite(finding, load);
-}
-
-static void report_driver_jit(const struct trace *trace, finding_list *findings,
-                              const struct gpu_module *module)
-{
-    bool is_disabled = module->result.value == RESULT_JIT_DISABLED;
-    const char *variable = driver_has_switch(trace->driver, "CUDA_DISABLE_JIT")
-                               ? "CUDA_DISABLE_JIT"
-                               : "CUDA_DISABLE_PTX_JIT";
-    struct finding *finding =
-        finding_add(findings, FINDING_JIT_UNAVAILABLE, module_harm(trace, module),
-                    "%s needs its PTX compiled, and %s.", module_owner_name(trace, module),
-                    is_disabled ? text_format("%s forbids that", variable)
-                                : "the driver cannot find its compiler");
-    finding_because(finding, "The driver took no SASS of it for %s.",
-                    gpu_label(trace, module->gpu));
-    finding_cites_module(finding, module, JIT_MESSAGES);
-    finding_concerns(finding, SUBJECT_TOPIC, "the driver's JIT cannot run");
-    if (is_disabled) {
-        fix_switch_off(trace, finding, variable);
-        return;
-    }
-    cite_loads_named(trace, finding, "libnvidia-*");
-    finding->fix.advice =
-        text_format("Put the libnvidia-ptxjitcompiler.so.1 of %s on the search path, "
-                    "beside libcuda. A container gets it with the `compute` driver "
-                    "capability.",
-                    driver_label(trace->driver));
+        finding->fix.advice = text_format("The lasting cure is a build with code for %s.",
+                                          text_or(module->gpu, "this GPU"));
 }
 
 static void report_builtins(const struct trace *trace, finding_list *findings, struct load *load)
@@ -189,11 +151,6 @@ static bool is_nvrtc_without_builtins(const struct trace *trace, const struct lo
 
 void rule_jit_unavailable(const struct trace *trace, finding_list *findings)
 {
-    list_each (module, &trace->gpu_modules)
-        if (module->outcome == OUTCOME_FAILED &&
-            (optional_is(module->result, RESULT_JIT_COMPILER_NOT_FOUND) ||
-             optional_is(module->result, RESULT_JIT_DISABLED)))
-            report_driver_jit(trace, findings, module);
     list_each (load, &trace->loads)
         if (is_nvrtc_without_builtins(trace, load))
             report_builtins(trace, findings, load);

@@ -32,6 +32,7 @@ enum {
     KIND_PTX = 1,
     KIND_CUBIN = 2,
     WRAPPER_MAGIC = 0x466243B1,
+    FLAG_ZSTD = 0x8000,
     FLAG_EXACT = 0x100000,
 };
 
@@ -42,7 +43,7 @@ struct code {
 };
 
 struct offer {
-    bool has_sass, has_new_ptx, has_ptx;
+    bool has_sass, has_new_ptx, has_ptx, has_zstd;
     uint64_t hash;
 };
 
@@ -97,10 +98,13 @@ static struct offer read_fatbin(const char *data)
     size_t size = number_at(data, 6, 2) + number_at(data, 8, 8);
     struct offer offer = {.hash = hash_of(data, size)};
     for (size_t at = number_at(data, 6, 2); at < size;
-         at += number_at(data, at + 4, 4) + number_at(data, at + 8, 8))
+         at += number_at(data, at + 4, 4) + number_at(data, at + 8, 8)) {
+        offer.has_zstd |= (number_at(data, at + 40, 8) & FLAG_ZSTD) &&
+                          (int)number_at(data, at + 28, 4) == gpu_at(0);
         offer_image(&offer, (int)number_at(data, at, 2), (int)number_at(data, at + 28, 4),
                     number_at(data, at + 40, 8) & FLAG_EXACT,
                     (int)(number_at(data, at + 26, 2) * 10 + number_at(data, at + 24, 2)));
+    }
     offer.has_sass &= !setting("CUDA_FORCE_PTX_JIT", 0);
     return offer;
 }
@@ -160,6 +164,8 @@ static CUresult choose(struct code *code, const void *data)
     if (getenv("FAKE_LOAD_RESULT"))
         return setting("FAKE_LOAD_RESULT", 0);
     struct offer offer = read_code(data);
+    if (offer.has_zstd && FAKE_CUDA < 12040)
+        return CUDA_ERROR_INVALID_IMAGE;
     if (offer.has_sass)
         return CUDA_SUCCESS;
     /* Not a compile, and also made before a 209. */
