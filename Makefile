@@ -13,6 +13,7 @@ ifeq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
 announce = printf '  %-5s %s\n' $1 $2
 endif
 .SILENT:
+MAKEFLAGS += --no-print-directory
 endif
 
 .DELETE_ON_ERROR:

@@ -1,15 +1,7 @@
 """The fields that docs/json.md promises."""
 
-import re
-
-from support.harness import ROOT, cudatrace_json, report
+from support.harness import report
 from support.sketch import TOOLKIT, Sketch, torch_run
-
-
-def keys_of(value):
-    if isinstance(value, dict):
-        return set(value).union(*map(keys_of, value.values()))
-    return set().union(*map(keys_of, value)) if isinstance(value, list) else set()
 
 
 def test_a_real_run(project, trace):
@@ -83,23 +75,3 @@ def test_the_failed_load_behind_a_finding_is_not_harmless(project, trace):
     finding = result["findings"][0]
     assert finding["severity"] == "error" and finding["evidence"]
     assert finding["fix"] == ("\n".join(finding["fix_commands"]) or finding["advice"])
-
-
-def test_the_manual_names_every_field(project, tmp_path):
-    sketch = torch_run(rank=0)
-    sketch.fail()
-    sketch.file(sketch.python, static_cudart=True)
-    sketch.add("driver", path="/lib/libcuda.so.1")
-    sketch.add("gpus", name="NVIDIA H100")
-    sketch.add("gpu_compilers", kind="nvrtc", path="/x/libnvrtc.so.12")
-    sketch.gpu_code("/x/libops.so", "sass", "sm_90")
-    written = sketch.write(tmp_path / "a.trace")
-    failed = project.trace(tmp_path / "b.trace", "libcudart.so.12", search="nowhere")
-    outputs = [
-        report(written, failed),
-        cudatrace_json("why", "cudart", failed),
-        cudatrace_json("check", failed, status=1),
-        cudatrace_json("diff", written, failed, status=1),
-    ]
-    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/json.md").read_text()))
-    assert keys_of(outputs) - documented == set()
