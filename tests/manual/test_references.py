@@ -7,7 +7,7 @@ import pytest
 from manual.pages import PAGES, prose, spans
 from support.harness import ROOT, cudatrace
 
-FOLDERS = "analyzer preload tests docs mk packaging scripts examples".split()
+FOLDERS = ["analyzer", "preload", "tests", "docs", "mk", "packaging", "scripts", "examples"]
 PATH = re.compile(rf"(?<![\w/.$}}-])(?:{'|'.join(FOLDERS)})/[\w/*.-]*[\w/*]")
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 
