@@ -47,6 +47,14 @@
 #define STUB(number, id, name) stub number, name;
 EACH_CALL(STUB)
 
+/* Libraries have variables and functions of their own named wait. A hidden version, unless it is
+ * the file's first, answers only the references that were linked against libc. */
+#if defined(__x86_64__)
+    .symver wait, wait@GLIBC_2.2.5
+#else
+    .symver wait, wait@GLIBC_2.17
+#endif
+
     .hidden dispatch, system_call
 
 #if defined(__x86_64__)

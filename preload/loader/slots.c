@@ -3,6 +3,7 @@
 #include "preload/driver/driver.h"
 #include "preload/loader/calls.h"
 #include "preload/loader/next.h"
+#include "preload/loader/waits.h"
 #include "preload/runtime/strings.h"
 
 #include <sys/mman.h>
@@ -26,7 +27,8 @@ void *slots_replacement(const char *name, void *real)
     if (driver_is_hooked_name(name))
         return slots_driver_replacement(name, real);
     enum call call = call_named(name);
-    return call < CALL_GMON_START && real == next_definition(call) ? call_stub(call) : real;
+    bool has_stub = call < CALL_GMON_START && real == next_definition(call);
+    return has_stub && !waits_is_namesake(call, real) ? call_stub(call) : real;
 }
 
 static bool may_read(const struct rewrite *rewrite, const struct object *object)

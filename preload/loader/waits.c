@@ -17,11 +17,14 @@ static void record_ending(int pid, int status)
 }
 
 /* Before glibc 2.32 libpthread has both of these, and libc alone has the others. */
+bool waits_is_namesake(enum call call, void *real)
+{
+    return call == CALL_WAIT && objects_at(real) != objects_at(next_definition(CALL_WAITPID));
+}
+
 wait_witness *waits_witness(enum call call, void *real)
 {
-    bool is_namesake =
-        call == CALL_WAIT && objects_at(real) != objects_at(next_definition(CALL_WAITPID));
-    return is_namesake ? NULL : record_ending;
+    return waits_is_namesake(call, real) ? NULL : record_ending;
 }
 
 static int call_waitid(wait_function *real, void *const *arguments, wait_witness *witness)

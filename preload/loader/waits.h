@@ -6,7 +6,10 @@
 /* What the working copy of the tracer is told: a pid, and a status as waitpid gives it. */
 typedef void wait_witness(int pid, int status);
 
-/* NULL when `real` is a namesake of libc's function, which may take other arguments. */
+/* Whether `real` is a library's own function or variable, and not libc's. */
+bool waits_is_namesake(enum call call, void *real);
+
+/* NULL for a namesake, which may take other arguments. */
 wait_witness *waits_witness(enum call call, void *real);
 
 /* Makes the call, and gives its result. This runs in the copy whose stub was called: a thread can

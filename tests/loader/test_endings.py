@@ -118,6 +118,13 @@ def test_a_librarys_own_function_named_wait_gets_its_arguments(host_tracer):
     assert host_tracer.compare(program).status == 7
 
 
+def test_a_librarys_own_variable_named_wait_stays_its_own(tracer):
+    library = tracer.library("libown.so", source="int wait; int set(void) { return wait = 7; }")
+    source = "int set(void); int main(void) { return set(); }"
+    program = tracer.system.program(tracer.folder / "program", source, library, RUNPATH + "$ORIGIN")
+    assert tracer.compare(program).status == 7
+
+
 @pytest.fixture
 def initializers(tracer):
     tracer.needs_glibc()
