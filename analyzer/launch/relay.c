@@ -119,7 +119,7 @@ int relay_until_exit(struct relay *relay)
         }
     }
     group_take_terminal_back(&relay->group, relay->program);
-    witnesses_dismiss(&relay->witnesses);
+    witnesses_dismiss(&relay->witnesses, relay->program);
     if (worker > 0)
         waitpid(worker, NULL, 0);
     return status;

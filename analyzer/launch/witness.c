@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -61,9 +60,9 @@ static void take_another_name(void)
         memcpy(program_invocation_name, name, sizeof name);
 }
 
-static void introduce(int channel)
+static void introduce(int channel, pid_t witness)
 {
-    send(channel, &(pid_t){getpid()}, sizeof(pid_t), MSG_NOSIGNAL);
+    send(channel, &witness, sizeof witness, MSG_NOSIGNAL);
 }
 
 /* False once the launcher has dismissed it, or is gone. */
@@ -79,88 +78,128 @@ static bool answer(int channel, pid_t launcher, pid_t program)
     return true;
 }
 
-static _Noreturn void serve_inside(int channel, pid_t launcher, pid_t program)
+static void serve(int channel, pid_t launcher, pid_t program)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    introduce(channel);
     while (answer(channel, launcher, program))
         continue;
-    _exit(0);
 }
 
-static void repeat_stop(int child_events, pid_t inside, pid_t program)
+static pid_t find_member(pid_t group, pid_t likely)
 {
-    struct signalfd_siginfo event;
-    siginfo_t stopped = {0};
-    if (read(child_events, &event, sizeof event) > 0 &&
-        waitid(P_PID, (id_t)inside, &stopped, WSTOPPED | WNOHANG) == 0 && stopped.si_pid)
-        killpg(program, SIGSTOP);
+    struct pool *pool = pool_create(), *outer = pool_use(pool);
+    pid_t member = proc_group_member(group, likely);
+    pool_use(outer);
+    pool_destroy(pool);
+    return member;
 }
 
-static _Noreturn void serve_outside(int channel, pid_t inside, pid_t launcher, pid_t program)
+/* Workers that outlive the program are still ended through the job's group. */
+static void relay_to_leftovers(pid_t program)
 {
-    sigset_t child_signal;
-    sigemptyset(&child_signal);
-    sigaddset(&child_signal, SIGCHLD);
-    struct pollfd inputs[] = {{.fd = channel, .events = POLLIN},
-                              {.fd = signalfd(-1, &child_signal, 0), .events = POLLIN}};
-    setpgid(0, 0);
-    introduce(channel);
-    do {
-        if (poll(inputs, ARRAY_COUNT(inputs), -1) > 0 && inputs[1].revents)
-            repeat_stop(inputs[1].fd, inside, program);
-    } while (!has_input(channel, 0) || answer(channel, launcher, program));
+    sigset_t relayed;
+    sigfillset(&relayed);
+    sigdelset(&relayed, SIGCONT);
+    struct timespec interval = {.tv_nsec = WATCH_INTERVAL_MS * NANOSECONDS_PER_MILLISECOND};
+    for (pid_t member = program; (member = find_member(program, member));) {
+        int signal_number = sigtimedwait(&relayed, NULL, &interval);
+        if (signal_number > 0)
+            killpg(program, signal_number);
+    }
+}
+
+/* Returns in the inside witness. This process stays as its parent, and repeats on the program's
+ * group the signals that nobody can catch. In the job's session it would keep the job's group from
+ * being orphaned, which is when the kernel hangs up on a stopped job. */
+static void leave_a_guard(int channel, pid_t program)
+{
+    proc_close_all_but(channel);
+    pid_t inside = fork();
+    if (inside < 0)
+        _exit(0);
+    if (inside == 0)
+        return;
+    setsid();
+    introduce(channel, inside);
+    close(channel);
     int status;
-    if (kill(inside, SIGCONT) == 0 && waitpid(inside, &status, 0) == inside && WIFSIGNALED(status))
-        killpg(program, SIGKILL);
+    while (waitpid(inside, &status, WUNTRACED | WCONTINUED) == inside && !WIFEXITED(status))
+        killpg(program, WIFSTOPPED(status) ? SIGSTOP : WIFCONTINUED(status) ? SIGCONT : SIGKILL);
     _exit(0);
 }
 
-static struct witness meet(const int ends[2])
+/* In the new process `child` is 0, and `channel` is its end. */
+static struct witness fork_witness(void)
 {
-    close(ends[1]);
-    struct witness witness = {.channel = ends[0]};
-    if (read(witness.channel, &witness.pid, sizeof witness.pid) != sizeof witness.pid)
+    int ends[2] = {-1, -1};
+    pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    close(ends[child ? 1 : 0]);
+    struct witness witness = {.child = child, .channel = ends[child ? 0 : 1]};
+    if (!child) {
+        close(STDERR_FILENO);
+        take_another_name();
+    } else if (read(witness.channel, &witness.pid, sizeof witness.pid) != sizeof witness.pid) {
         witness.pid = 0;
+    }
     return witness;
+}
+
+static struct witness start_inside(pid_t launcher, pid_t program, bool program_has_group)
+{
+    struct witness witness = fork_witness();
+    if (witness.child)
+        return witness;
+    if (program_has_group)
+        leave_a_guard(witness.channel, program);
+    else
+        introduce(witness.channel, getpid());
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    serve(witness.channel, launcher, program);
+    if (program_has_group)
+        relay_to_leftovers(program);
+    _exit(0);
+}
+
+static struct witness start_outside(pid_t launcher, pid_t program, pid_t inside)
+{
+    struct witness witness = fork_witness();
+    if (witness.child)
+        return witness;
+    setpgid(0, 0);
+    introduce(witness.channel, getpid());
+    serve(witness.channel, launcher, program);
+    /* A launcher that was killed while the job was stopped could not wake it. */
+    if (inside)
+        kill(inside, SIGCONT);
+    _exit(0);
 }
 
 struct witnesses witnesses_start(pid_t program, bool program_has_group)
 {
-    int inside[2] = {-1, -1}, outside[2] = {-1, -1};
-    pid_t launcher = getpid();
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, inside) != 0 ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, outside) != 0 || fork() != 0)
-        return (struct witnesses){meet(inside), meet(outside)};
-
-    close(inside[0]);
-    close(outside[0]);
-    close(STDERR_FILENO);
-    take_another_name();
-    pid_t child = program_has_group ? fork() : 0;
-    close(child > 0 ? inside[1] : outside[1]);
-    if (child > 0)
-        serve_outside(outside[1], child, launcher, program);
-    serve_inside(inside[1], launcher, program);
+    struct witnesses witnesses = {.inside = start_inside(getpid(), program, program_has_group),
+                                  .outside = {.channel = -1}};
+    if (program_has_group)
+        witnesses.outside = start_outside(getpid(), program, witnesses.inside.pid);
+    return witnesses;
 }
 
-/* It ends by itself: the outside one would take a SIGKILL for one that was sent to the job. */
-static void dismiss(struct witness *witness)
+/* It ends by itself: the guard would take a SIGKILL for one that was sent to the job. */
+static void dismiss(struct witness *witness, bool awaits_end)
 {
     shutdown(witness->channel, SHUT_RDWR);
     close(witness->channel);
     if (witness->pid > 0)
         kill(witness->pid, SIGCONT);
+    if (awaits_end && witness->child > 0 && kill(witness->child, SIGCONT) == 0)
+        waitpid(witness->child, NULL, 0);
     *witness = (struct witness){.channel = -1};
 }
 
-void witnesses_dismiss(struct witnesses *witnesses)
+void witnesses_dismiss(struct witnesses *witnesses, pid_t program)
 {
-    pid_t child = witnesses->outside.pid ? witnesses->outside.pid : witnesses->inside.pid;
-    dismiss(&witnesses->inside);
-    dismiss(&witnesses->outside);
-    if (child)
-        waitpid(child, NULL, 0);
+    bool has_leftovers =
+        witnesses->inside.pid != witnesses->inside.child && killpg(program, 0) == 0;
+    dismiss(&witnesses->outside, true);
+    dismiss(&witnesses->inside, !has_leftovers);
 }
 
 static bool ask(const struct witness *witness, unsigned char request)
@@ -174,7 +213,7 @@ bool witness_saw(struct witness *witness, int signal_number)
     if (ask(witness, (unsigned char)signal_number) &&
         has_input(witness->channel, ANSWER_TIMEOUT_MS) && read(witness->channel, &saw, 1) == 1)
         return saw;
-    dismiss(witness);
+    dismiss(witness, false);
     return false;
 }
 

@@ -6,21 +6,23 @@
 #include <sys/types.h>
 
 struct witness {
-    pid_t pid; /* 0 when there is none, and then it sees nothing */
+    pid_t pid;   /* 0 when there is none, and then it sees nothing */
+    pid_t child; /* of the launcher: the witness, or its guard */
     int channel;
 };
 
 struct witnesses {
     struct witness inside; /* the launcher's process group */
     /* Where the program has its own group, this one has a third, so it sees only what a scheduler
-     * sends to every process. It also repeats on the program's group the SIGSTOP or SIGKILL that
-     * the inside one suffers, since the launcher cannot. */
+     * sends to every process. */
     struct witness outside;
 };
 
 /* Call with every signal blocked. */
 struct witnesses witnesses_start(pid_t program, bool program_has_group);
-void witnesses_dismiss(struct witnesses *witnesses);
+/* While anything is left in the program's own group, the inside one stays, and passes the job's
+ * signals on. */
+void witnesses_dismiss(struct witnesses *witnesses, pid_t program);
 
 /* Whether it got this signal too. */
 bool witness_saw(struct witness *witness, int signal_number);

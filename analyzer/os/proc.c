@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -41,6 +42,33 @@ const char *proc_status(pid_t pid, const char *key)
 bool proc_is_stopped(pid_t pid)
 {
     return text_starts_with(proc_status(pid, "State"), "T");
+}
+
+/* A zombie stays in its group, and a container's first process may never reap it. */
+static bool lives_in_group(pid_t pid, pid_t group)
+{
+    return getpgid(pid) == group && text_matches(proc_status(pid, "State"), "[!ZX]*");
+}
+
+pid_t proc_group_member(pid_t group, pid_t likely)
+{
+    if (lives_in_group(likely, group))
+        return likely;
+    string_list names = killpg(group, 0) == 0 ? disk_list("/proc") : (string_list){0};
+    int64_t pid;
+    list_each (name, &names)
+        if (text_to_integer(name, &pid) && lives_in_group((pid_t)pid, group))
+            return (pid_t)pid;
+    return 0;
+}
+
+void proc_close_all_but(int kept)
+{
+    string_list names = disk_list("/proc/self/fd");
+    int64_t descriptor;
+    list_each (name, &names)
+        if (text_to_integer(name, &descriptor) && descriptor != kept)
+            close((int)descriptor);
 }
 
 void proc_close_inherited(void)

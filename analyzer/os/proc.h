@@ -18,5 +18,9 @@ string_list proc_strings(pid_t pid, const char *name);
 const char *proc_status(pid_t pid, const char *key);
 bool proc_is_stopped(pid_t pid);
 
+/* A process of the group that has not ended, or 0. `likely` is tried first. */
+pid_t proc_group_member(pid_t group, pid_t likely);
+
 /* Closes the descriptors above stderr that this process inherited. Its own are close-on-exec. */
 void proc_close_inherited(void);
+void proc_close_all_but(int kept);

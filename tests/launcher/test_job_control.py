@@ -1,15 +1,18 @@
 """Process groups, the terminal and orphans are to the program what they are untraced."""
 
+import contextlib
 import os
 import pty
 import select
 import signal
+import subprocess
 import sys
+import time
 
 import pytest
 
 from support.harness import CUDATRACE, run, wait_for
-from support.processes import state_of
+from support.processes import family_of, state_of
 
 
 class Terminal:
@@ -143,6 +146,67 @@ def test_a_job_can_be_suspended_and_resumed(start):
     wait_for(lambda: state_of(job.first_line) != "T")
     job.stdin.close()
     assert job.wait(60) == 5
+
+
+@pytest.fixture
+def job_of(tracer):
+    """Starts a shell script as a job of its own. Gives the job, and the pid that it printed."""
+    jobs = []
+
+    def start_job(script):
+        command = [*tracer, "sh", "-c", script]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        jobs.append(subprocess.Popen(command, **pipes, preexec_fn=os.setpgrp))
+        return jobs[-1], int(jobs[-1].stdout.readline())
+
+    yield start_job
+    for job in jobs:
+        with job, contextlib.suppress(ProcessLookupError):
+            os.killpg(job.pid, signal.SIGKILL)
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("end", [subprocess.Popen.terminate, subprocess.Popen.kill])
+def test_a_worker_that_outlives_the_program_is_ended_through_the_job(job_of, end, name):
+    job, worker = job_of("sleep 100 >/dev/null & echo $!; wait")
+    family = family_of(job.pid)
+    end(job)
+    job.communicate(timeout=60)
+    assert state_of(worker) != "Z"
+    os.killpg(job.pid, signal.Signals[name])
+    wait_for(lambda: all(state_of(pid) == "Z" for pid in family))
+
+
+def test_nothing_stays_of_a_stopped_job_whose_first_process_is_killed(job_of):
+    job, program = job_of("echo $$; read line")
+    family = family_of(job.pid)
+    os.killpg(job.pid, signal.SIGSTOP)
+    wait_for(lambda: state_of(program) == "T")
+    job.kill()
+    wait_for(lambda: all(state_of(pid) == "Z" for pid in family))
+
+
+def test_a_scheduler_can_suspend_and_resume_one_process_after_another(job_of):
+    job, _ = job_of("echo $$; read line; exit 5")
+    family = family_of(job.pid)
+    for number in signal.SIGSTOP, signal.SIGCONT:
+        for pid in family:
+            os.kill(pid, number)
+            time.sleep(0.01)
+    job.stdin.close()
+    assert job.wait(60) == 5
+
+
+def test_a_stopped_job_is_hung_up_on_when_its_shell_is_gone(tracer):
+    shell = """if True:
+        import os, signal, subprocess, sys
+        job = subprocess.Popen(sys.argv[1:], stdout=-1, stderr=-3, preexec_fn=os.setpgrp)
+        print(int(job.stdout.readline()))
+        os.killpg(job.pid, signal.SIGTSTP)
+        os.waitpid(job.pid, os.WUNTRACED)"""
+    job = [*tracer, "sh", "-c", "echo $$; exec sleep 100"]
+    program = int(run("setsid", sys.executable, "-Sc", shell, *job).stdout)
+    wait_for(lambda: state_of(program) == "Z")
 
 
 def test_as_a_containers_first_process_it_reaps_orphans(tracer, tmp_path):

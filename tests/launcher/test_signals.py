@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.harness import CUDATRACE, TIMEOUT, read_trace, record, report, wait_for
-from support.processes import state_of
+from support.processes import family_of, state_of
 
 # Real-time signals queue, so a second delivery cannot hide by merging with the first.
 COUNTER = """
@@ -29,10 +29,7 @@ WAITER = ["sh", "-c", "echo $$; read line; exit 5"]
 
 def signal_each(launcher, number):
     """As a scheduler does: one process after another."""
-    family = [launcher]
-    for pid in family:
-        family += map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
-    for pid in reversed(family):
+    for pid in reversed(family_of(launcher)):
         os.kill(pid, number)
 
 
