@@ -16,6 +16,7 @@ DEFINE_SCHEMA(file_identity,
 DEFINE_SCHEMA(capture,
     REQUIRED_FIELD(capture, captor),
     FIELD(capture, opened_by),
+    FIELD(capture, is_cxx_runtime),
     FIELD(capture, symbol_count),
     FIELD(capture, symbols));
 

@@ -24,6 +24,7 @@ struct file_identity {
 struct capture {
     const char *captor;
     const char *opened_by; /* who opened it with RTLD_GLOBAL; NULL when the program began with it */
+    bool is_cxx_runtime;   /* each has a libstdc++, whose locale the loader merges in any scope */
     int symbol_count;
     string_list symbols; /* the first few, demangled */
 };

@@ -13,9 +13,9 @@ STARTS = """
 CHECKS_ENGINE = STARTS % "engine_version() != 2"
 
 
-def install(env, name, source, *flags, mode="RTLD_LOCAL", before=""):
+def install(env, name, source, *flags, mode="RTLD_LOCAL", before="", **options):
     """A package that opens its one library when it is imported."""
-    path = compile_library(env.site / name / f"lib{name}.so", source, *flags)
+    path = compile_library(env.site / name / f"lib{name}.so", source, *flags, **options)
     opening = f"ctypes.CDLL({str(path)!r}, ctypes.{mode})"
     write(path.parent / "__init__.py", f"import ctypes\n{before.format(path=path)}\n{opening}\n")
     env.record(name, "1.0", [path.parent])
@@ -56,6 +56,21 @@ class TestCapturedSymbols:
         install(env, "kernels", ENGINE.format(2) + STARTS % "engine_version() == 0")
         found = diagnose(env.python, "import ctypes, flow, kernels\nctypes.string_at(8)")
         assert (found.faults, found.notes) == ([], ["symbols-captured"])
+
+
+def test_a_cxx_runtime_that_is_linked_in_and_exported(env, diagnose):
+    source = """
+        #include <sstream>
+        #include <locale>
+        static int go = (std::ostringstream() << 1.5, std::use_facet<std::collate<char>>({}).hash("", ""));"""
+    for name, flags in ("shared", []), ("carrier", ["-static-libstdc++"]):
+        install(env, name, source, *flags, compiler="g++", language="c++")
+    for order in "shared, carrier", "carrier, shared":
+        found = diagnose(env.python, f"import {order}")
+        assert found.faults == [("symbols-captured", "error")]
+        assert found.title.startswith("carrier 1.0 has a C++ runtime of its own")
+        assert found.run_after_fix().returncode == 0
+    assert diagnose(env.python, "import os, carrier\nos.abort()").findings == []
 
 
 # Starts as LLVM's does: at its first use, with a look for optional libraries and then for a rival.
@@ -100,6 +115,25 @@ class TestOpenMP:
     def test_two_that_were_let_be_are_no_cause_of_a_later_abort(self, env, diagnose):
         source = "import os, solver, algebra\nsolver.run(), algebra.run(), os.abort()"
         assert diagnose(env.python, source, {"KMP_DUPLICATE_LIB_OK": "TRUE"}).faults == []
+
+    def test_one_that_is_linked_into_a_library(self, env, diagnose):
+        built_in = install(env, "search", OPENMP.replace("absent-tool", "archer"), "-ldl")
+        source = f"import solver\nsolver.run()\n{loading(built_in).strip()}.omp_get_max_threads()"
+        assert diagnose(env.python, source).faults == [("openmp-conflict", "error")]
+
+
+@pytest.mark.parametrize("has_gnus", [True, False])
+def test_mkl_service_after_gnus_openmp(env, diagnose, has_gnus):
+    gnus = library(env.site / "learn" / ("libgomp-a34b3233.so.1" if has_gnus else "libblas.so.9"))
+    install(env, "learn", "", gnus, runpath(gnus))
+    source = """
+        #include <stdlib.h>
+        void PyInit__mklinit(void) { exit(!getenv("MKL_THREADING_LAYER")); }"""
+    compile_library(env.site / "_mklinit.so", source)
+    found = diagnose(env.python, "import learn, _mklinit")
+    assert found.faults == [("openmp-conflict", "error")] * has_gnus
+    if has_gnus:
+        assert "learn 1.0" in found.title and found.run_after_fix().returncode == 0
 
 
 class TestRuntimesRefused:

@@ -20,6 +20,8 @@ enum {
     "libpython* libgomp* libomp* libiomp*"
 /* The same of allocators, and of what every object has. */
 #define REPLACEABLE_SYMBOLS "_init _fini _Zn[wa]* _Zd[la]* *alloc free *memalign"
+/* std::collate<char>::id, one of libstdc++'s STB_GNU_UNIQUE variables. */
+#define LOCALE_SYMBOL "_ZNSt7collateIcE2idE"
 
 static const char *crash_key(const struct history *history)
 {
@@ -131,6 +133,18 @@ static struct capture *capture_of(struct image *image, const object_list *own,
     return greatest;
 }
 
+/* A program's own definition is a copy of the shared library's, which it is linked to. */
+static struct capture *capture_of_locale(const struct image *image, const struct object *victim)
+{
+    const struct object *first = symbols_find_definition(&image->objects, LOCALE_SYMBOL, NULL);
+    if (!first || first == victim || first == image->program ||
+        !elf_find_symbol(victim->binary->elf, LOCALE_SYMBOL, NULL, NULL))
+        return NULL;
+    struct capture *capture = NEW(struct capture);
+    *capture = (struct capture){.captor = first->binary->path, .is_cxx_runtime = true};
+    return capture;
+}
+
 /* An initializer may open libraries too, so the one that was left open need not be the latest. */
 static struct object *last_opened(const struct history *history, const struct image *image)
 {
@@ -155,7 +169,10 @@ void captures_find(const struct history *history, struct image *image)
     list_push(&own, opened);
     list_each (dependency, &closure)
         list_push(&own, dependency);
-    list_each (object, &own)
-        if (object->load && object->index >= opened->index)
-            object->load->capture = capture_of(image, &own, object);
+    list_each (object, &own) {
+        if (!object->load || object->index < opened->index)
+            continue;
+        struct capture *capture = capture_of(image, &own, object);
+        object->load->capture = capture ? capture : capture_of_locale(image, object);
+    }
 }

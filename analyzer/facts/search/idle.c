@@ -33,18 +33,20 @@ static void add_idle(const struct history *history, const struct binary *binary,
     list_push(&trace->idle_libraries, idle);
 }
 
-/* A folder that gave the program nothing was named to the linker for what it then dropped. */
+/* A folder that gave the program nothing was named for what the linker then dropped. Elsewhere only
+ * torch's companions count, since torch's own folder holds libraries for its tests. */
 static void search_folder(const struct history *history, struct image *image, const char *folder)
 {
+    const char *real = disk_real_path(folder), *candidates = "*.so *.so.*";
     list_each (object, &image->objects)
-        if (text_equal(path_parent(object->binary->path), disk_real_path(folder)))
-            return;
+        if (text_equal(path_parent(object->binary->path), real))
+            candidates = "libtorch[!_.b]*.so";
     string_list names = disk_list(folder);
     list_each (name, &names) {
-        if (!text_matches_any(name, "*.so *.so.*"))
+        if (!text_matches_any(name, candidates))
             continue;
         const struct binary *binary = image_binary(image, path_join(folder, name));
-        if (strings_contain(&binary->elf->needed, TORCH_CORE) &&
+        if (!image_find_file(image, binary) && strings_contain(&binary->elf->needed, TORCH_CORE) &&
             imports(binary->elf, REGISTERS_OPERATORS)) {
             add_idle(history, binary, imports(image->program->binary->elf, RUNS_SAVED_MODEL));
             return;
@@ -61,6 +63,8 @@ void idle_libraries_find(const struct history *history, struct image *image)
         !(process->exit_signal.known || process->exit_code.value))
         return;
     list_each (place, &image->program->tag_places)
+        search_folder(history, image, place->directory);
+    list_each (place, &image->library_path)
         search_folder(history, image, place->directory);
     const struct binary *cuda =
         image_binary(image, path_join(path_parent(core->binary->path), TORCH_CUDA));

@@ -1,8 +1,12 @@
 /* A process crashed with a library bound to another's copy of its own code. */
+#include "base/path.h"
 #include "base/text.h"
 #include "graph/imports.h"
+#include "rules/clashes/preload.h"
 #include "rules/rule.h"
 #include "words/owners.h"
+
+#define SHARED_CXX_RUNTIME "libstdc++.so"
 
 /* The name by which Python imports the package of a file, or NULL. */
 static const char *import_name(const struct trace *trace, const char *path)
@@ -58,6 +62,30 @@ static void report_capture(const struct trace *trace, finding_list *findings,
     advise_order(trace, &finding->fix, opening, capture);
 }
 
+static void report_cxx_runtimes(const struct trace *trace, finding_list *findings,
+                                const struct load *load)
+{
+    const char *earlier = load->capture->captor;
+    bool is_shared = text_starts_with(path_name(load->path), SHARED_CXX_RUNTIME);
+    const char *carrier = is_shared ? earlier : load->path,
+               *other = is_shared ? load->path : earlier;
+    struct finding *finding = finding_add(
+        findings, FINDING_SYMBOLS_CAPTURED, load->unfinished ? HARM_REAL : HARM_NONE,
+        "%s has a C++ runtime of its own, which %s the one that other libraries use.",
+        words_user(trace, carrier), load->unfinished ? "crashes beside" : "can corrupt");
+    finding_concerns(finding, SUBJECT_FILE, load->path);
+    finding_because(finding,
+                    "The two share some of their state, and each takes all of it for its own.");
+    finding->how = text_format("%s has libstdc++ linked in, and does not hide it.",
+                               words_file(trace, carrier));
+    finding_evidence(finding, "The other runtime is %s", other);
+    if (text_starts_with(path_name(other), SHARED_CXX_RUNTIME))
+        fix_preload(&finding->fix, other);
+    else
+        fix_advise(&finding->fix, "Start the program with libstdc++.so.6 in LD_PRELOAD.");
+    fix_advise(&finding->fix, "For good, take a build of it without -static-libstdc++.");
+}
+
 void rule_symbols_captured(const struct trace *trace, finding_list *findings)
 {
     list_each (process, &trace->processes) {
@@ -72,7 +100,12 @@ void rule_symbols_captured(const struct trace *trace, finding_list *findings)
                 worst_opening = opening;
             }
         }
-        if (worst)
+        /* Libraries that work together do this too, so a run that got by is told nothing. */
+        if (!worst || !(worst->unfinished || ending_of(trace)->failed))
+            continue;
+        if (worst->capture->is_cxx_runtime)
+            report_cxx_runtimes(trace, findings, worst);
+        else
             report_capture(trace, findings, worst_opening, worst);
     }
 }
