@@ -31,7 +31,7 @@ void section_add_lines(struct section *section, const char *label, const string_
         const char *own_label = line_index ? "" : label;
         struct block *block = *line == ' ' ? section_add_preformatted(section, own_label, line)
                                            : section_add_row(section, own_label, "%s", line);
-        if (line_index >= MOST_BRIEF_REASONS)
+        if (line_index >= MOST_BRIEF_REASONS && block->lines.count == 1)
             block->priority = PRIORITY_NORMAL;
     }
 }

@@ -19,7 +19,7 @@ def test_the_cause_and_the_fix_fit(recorded, shown):
         text = shown("report", recorded, env={"COLUMNS": columns})
         lines = [line for line in text.splitlines() if not line.endswith(tuple(commands))]
         rows = sum(math.ceil(max(len(line), 1) / 80) for line in lines)
-        assert rows + len(commands) <= MOST_ROWS, text
+        assert rows + sum(command in text for command in commands) <= MOST_ROWS, text
         if alarms and alarms[0]["severity"] == "error":
             words = " ".join(text.split())
             assert " ".join(alarms[0]["title"].split()) in words

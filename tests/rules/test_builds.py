@@ -152,7 +152,7 @@ def test_a_gcc_that_is_too_old_for_torch(env, tmp_path, diagnose, major, faults)
 def test_a_mistake_in_the_source_is_nobody_elses(toolkit, make):
     result = make("nvcc -arch=sm_80 -c typo.cu", toolkit())
     assert result.findings == []
-    assert "nvcc 12.4 stopped at an error in compiling typo.cu" in result.json["verdict"]
+    assert "nvcc 12.4 stopped at an error in building typo.cu" in result.json["verdict"]
 
 
 @pytest.mark.parametrize("command", ["nvcc -c typo.cu", "gcc -x c -c typo.cu && nvcc -c kernel.cu"])

@@ -105,7 +105,7 @@ const char *build_failure_sentence(const struct trace *trace)
     failed_compile_list failures = build_failures(trace);
     list_each (failure, &failures)
         if (failure->host.path && build_harm(trace, failure) == HARM_FATAL)
-            return text_format("The build failed: %s stopped at an error in compiling %s.",
+            return text_format("The build failed: %s stopped at an error in building %s.",
                                failure->nvcc ? build_nvcc_label(failure) : failure->host.family,
                                path_name(failure->source));
     return NULL;
