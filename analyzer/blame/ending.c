@@ -5,8 +5,10 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "blame/handled.h"
 #include "blame/modules.h"
 #include "knowledge/frameworks.h"
+#include "trace/torch.h"
 
 enum {
     /* A shell reports a child's signal as this plus its number. */
@@ -43,77 +45,59 @@ static const struct run_error *most_telling(const run_error_list *errors)
 {
     const struct run_error *best = NULL;
     list_each (error, errors) {
-        /* In a notebook, earlier cells are past. */
-        bool is_later_cell =
-            best && error->chain != best->chain && error->chain->shown_by == SHOWN_BY_NOTEBOOK;
+        /* In a notebook, earlier cells are past, but for one that left a name undefined. */
+        bool is_later_cell = best && error->chain != best->chain &&
+                             error->chain->shown_by == SHOWN_BY_NOTEBOOK &&
+                             !error_is_of_absence(error);
         if (!best || error->kind > best->kind || is_later_cell)
             best = error;
     }
     return best;
 }
 
-/* It never left the package that caught it, or that package's plug-ins. */
-static bool stayed_in_one_package(const struct python_exception *shown)
-{
-    const char *catcher = NULL;
-    list_each (frame, &shown->frames) {
-        const char *package = source_import_name(frame->file);
-        catcher = text_or(catcher, package);
-        if (!source_is_installed(frame->file) || (package && !text_starts_with(package, catcher)))
-            return false;
-    }
-    return true;
-}
-
-static bool is_of_an_import(const struct python_exception *shown)
-{
-    return text_matches_any(shown->type, "ImportError ModuleNotFoundError") ||
-           (shown->frames.count > 1 && text_equal(shown->frames.items[1]->function, "<module>"));
-}
-
-/* A package may log that one of its probes failed, and a program that an optional import did, and
- * carry on as they were meant to. Tests that pass have expected their errors. */
-static bool is_handled(const struct trace *trace, const struct python *python,
-                       const struct python_exception *shown)
-{
-    list_each (module, &python->modules)
-        if (text_equal(module->name, "_pytest") && optional_is(trace->run.exit_code, 0))
-            return true;
-    if (shown->shown_by != SHOWN_BY_LOG && shown->shown_by != SHOWN_BY_PROGRAM)
-        return shown->shown_by == SHOWN_BY_TEST && optional_is(trace->run.exit_code, 0);
-    return stayed_in_one_package(shown) ||
-           (is_of_an_import(shown) && optional_is(trace->run.exit_code, 0));
-}
-
-/* The command's own error comes first, since a child that failed earlier may have been a probe.
- * Where it only passes a failure on, the cause is looked for in every process. */
+/* Where the program's own error only passes a failure on, the cause is looked for in every process.
+ */
 static void gather_errors(const struct trace *trace, struct ending *ending)
 {
-    run_error_list commands = {0};
-    list_each (python, &trace->pythons) {
-        const struct process *process = trace_process(trace, python->process);
-        errors_add_chain(&ending->errors, python->process, python->exception);
-        if (process && process->pid == trace->run.pid)
-            errors_add_chain(&commands, python->process, python->exception);
-    }
+    const struct python *program = program_of(trace);
+    run_error_list own = {0};
+    if (program)
+        errors_add_chain(&own, program->process, program->exception);
+    const struct run_error *last = most_telling(&own);
+    bool is_own_fault = last && last->kind == ERROR_OWN && !error_is_of_absence(last);
+    list_each (python, &trace->pythons)
+        if (python == program || !is_own_fault || !python_is_probe(trace, python))
+            errors_add_chain(&ending->errors, python->process, python->exception);
     ending->failed = has_failed(&trace->run, ending->errors.count > 0);
     ending->signal = ending->failed ? signal_of(&trace->run) : 0;
     list_sort(&ending->errors, by_time);
-    const struct run_error *root = most_telling(&commands), *first = list_first(&ending->errors);
+    const struct run_error *root = python_is_command(trace, program) ? last : NULL;
+    const struct run_error *first = list_first(&ending->errors);
     const struct run_error *uncaught = most_telling(&ending->errors);
     bool is_open = !root || root->kind < ERROR_OWN;
     ending->exception = root && !is_open ? root->chain : first ? first->chain : NULL;
 
-    bool is_unaccounted = ending->failed && is_open && !ending->signal;
+    bool is_unaccounted = ending->failed && is_open && !is_own_fault && !ending->signal;
+    bool went_on =
+        is_own_fault || ending->signal == SIGKILL || optional_is(trace->run.exit_code, 0);
     list_each (python, &trace->pythons)
-        list_each (shown, &python->shown)
-            if (is_unaccounted || !is_handled(trace, python, shown))
+        list_each (shown, &python->shown) {
+            if (shown_is_cured(python, shown))
+                continue;
+            if (is_unaccounted || !shown_is_handled(trace, python, shown, went_on))
                 errors_add_chain(&ending->errors, python->process, shown);
+            else if (!shown_stayed_in_one_package(shown))
+                ending->passed_over = shown;
+        }
     list_sort(&ending->errors, by_time);
     const struct run_error *deeper = ending->signal ? uncaught : most_telling(&ending->errors);
     ending->root = is_open && (!root || deeper->kind > root->kind) ? deeper : root;
+    /* `| tee` hides the program's status, and a job whose worker died hangs until it is stopped. */
+    bool is_hidden = (last && !is_own_fault) ||
+                     (uncaught && signal_of(&trace->run) &&
+                      !python_is_probe(trace, trace_python_of(trace, uncaught->process)));
     ending->is_troubled = ending->failed || (ending->root && ending->root->kind == ERROR_TELLING &&
-                                             ending->root != uncaught);
+                                             (ending->root != uncaught || is_hidden));
 }
 
 static enum mystery mystery_of(const struct trace *trace, const struct ending *ending)

@@ -19,8 +19,10 @@ struct ending {
     run_error_list
         errors; /* all that troubled the user, in any process, the earliest chain first */
     const struct run_error *root; /* the one that the failure began with; NULL when none was seen */
-    bool is_troubled;             /* it failed, or it showed a telling error and went on */
-    gpu_module_list gpu_modules;  /* the trace's, with those that it points at marked as failed */
+    const struct python_exception
+        *passed_over;            /* the last that was shown, and is not in `errors` */
+    bool is_troubled;            /* it failed, or it showed a telling error and went on */
+    gpu_module_list gpu_modules; /* the trace's, with those that it points at marked as failed */
     enum mystery mystery;
     bool may_be_for_gpu; /* it failed as a program does that finds no GPU */
 };

@@ -86,6 +86,17 @@ bool error_is_about_data(const struct run_error *error)
     return text_matches_any(error->type, DATA_TYPES);
 }
 
+bool error_is_of_absence(const struct run_error *error)
+{
+    return text_equal(error->type, "NameError") || text_contains(error->message, "NoneType");
+}
+
+bool error_is_out_of_memory(const struct run_error *error)
+{
+    return text_matches(error->type, "*OutOfMemoryError") ||
+           text_starts_with(error->message, "CUDA out of memory");
+}
+
 static bool has_word(const struct run_error *error, const char *patterns)
 {
     const char *text = text_format("%s: %s ", error->type, error->message);
@@ -100,10 +111,11 @@ static bool has_word(const struct run_error *error, const char *patterns)
 
 static enum error_kind kind_of(const struct run_error *error)
 {
-
     if (text_matches_any(error->type, CHILD_TYPES) ||
         text_contains(error->message, TRACEBACK_HEADING))
         return ERROR_PASSED_ON;
+    if (error_is_out_of_memory(error))
+        return ERROR_OWN;
     if (error_is_about_data(error))
         return has_word(error, LIBRARY_FILE_WORDS) ? ERROR_TELLING : ERROR_OWN;
     if (error_import(error) || has_word(error, LIBRARY_WORDS))

@@ -37,6 +37,12 @@ bool error_holds(const struct run_error *error, const char *clue);
 /* It quotes a key or a file name of the program's own, in which any word can occur. */
 bool error_is_about_data(const struct run_error *error);
 
+/* A name was never given its value, as happens after an import that failed. */
+bool error_is_of_absence(const struct run_error *error);
+
+/* A framework could not have the memory that the program asked for. */
+bool error_is_out_of_memory(const struct run_error *error);
+
 /* The files of its traceback, the innermost last. */
 string_list error_files(const struct run_error *error);
 

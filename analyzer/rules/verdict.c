@@ -1,6 +1,7 @@
 #include "rules/verdict.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 #include "base/map.h"
 #include "base/path.h"
@@ -83,24 +84,31 @@ static const char *absent_module(const struct trace *trace, const struct run_err
 
 static struct verdict failure_verdict(const struct trace *trace, bool has_warning)
 {
-    const struct run_error *root = ending_of(trace)->root;
+    const struct ending *ending = ending_of(trace);
+    const struct run_error *root = ending->root;
+    const char *outcome = ending->failed ? "failed" : "met an error";
     const char *file = packaged_file_of(trace, root);
     string_list loads = failed_loads(trace);
     struct verdict verdict = {
         .kind = VERDICT_UNEXPLAINED,
-        .sentence = "The program failed, and no known cause matches.",
+        .sentence = text_format("The program %s, and no known cause matches.", outcome),
         .saw = text_or(ending_symptom(trace),
                        text_format("exit status %" PRId64, trace->run.exit_code.value)),
     };
     /* An all-clear needs evidence too. */
-    bool is_clear = !loads.count && !has_warning && !trace->gaps.count;
+    bool is_clear = !loads.count && !has_warning && !trace->gaps.count && !ending->passed_over;
     const char *build = build_failure_sentence(trace);
     if (build) {
         verdict.sentence = build;
+    } else if (root && error_is_out_of_memory(root)) {
+        verdict.kind = VERDICT_UNRELATED;
+        verdict.sentence = "The program ran out of memory.";
+    } else if (!root && ending->signal == SIGKILL) {
+        verdict.sentence = "The program was killed, as happens past a limit of memory or time.";
     } else if (file) {
         const struct package *package = graph_path_owner(trace, file);
-        verdict.sentence = text_format("The program failed inside %s, and no known cause matches.",
-                                       words_package(package));
+        verdict.sentence = text_format("The program %s inside %s, and no known cause matches.",
+                                       outcome, words_package(package));
         verdict.evidence = package_circumstances(trace, package, file);
     } else if (absent_module(trace, root)) {
         verdict.sentence = absent_module(trace, root);
@@ -111,6 +119,9 @@ static struct verdict failure_verdict(const struct trace *trace, bool has_warnin
             is_clear ? "The libraries are fine: the program failed for a reason of its own."
                      : "The program seems to have failed for a reason of its own.";
     }
+    if (ending->passed_over)
+        list_push(&verdict.evidence,
+                  text_format("It went on after %s", exception_text(ending->passed_over)));
     list_each (line, &loads)
         list_push(&verdict.evidence, line);
     if (verdict.kind == VERDICT_UNEXPLAINED) {

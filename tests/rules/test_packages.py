@@ -125,6 +125,13 @@ def test_a_name_that_is_known_to_have_gone_gives_the_way_back(env, diagnose):
     result = diagnose(env.python, "from huggingface_hub import cached_download")
     assert result.faults == error("package-incompatible")
     assert "huggingface-hub<0.26" in result.fix
+    assert "Change that line of program.py" in result.text
+
+
+@pytest.mark.parametrize("module", ["my_cuda_ops", "loader.libfoo", "my_array_utils"])
+def test_a_module_that_the_user_named_is_not_the_packages_lack(env, diagnose, module):
+    install(env, "loader", "1.0", "def load(name): __import__(name)", ["ray; extra == 'tune'"])
+    assert diagnose(env.python, f"import loader\nloader.load('{module}')").faults == []
 
 
 def test_a_package_without_its_compiled_part(env, diagnose):
@@ -272,12 +279,34 @@ def test_a_script_with_a_packages_name(env, tmp_path, diagnose):
     assert "rename" in result.fix
 
 
+@pytest.mark.parametrize("file", ["datasets.py", "datasets/__init__.py"])
+def test_such_a_script_that_only_lacks_a_module(env, tmp_path, diagnose, file):
+    install(env, "datasets", "3.0", "")
+    write(tmp_path / file, "import h5py")
+    assert diagnose(env.python, "import datasets").faults == []
+
+
 def test_any_package_that_only_the_active_environment_has(env, tmp_path, diagnose):
     active = Environment(tmp_path / "active")
     install(active, "models", "1.0", "")
     variables = {"VIRTUAL_ENV": active.prefix}
     assert diagnose(env.python, "import models", variables).faults == error("wrong-interpreter")
     assert diagnose(env.python, "import modles", variables).faults == []
+
+
+def test_an_active_environment_without_the_programs_framework(env, tmp_path, diagnose):
+    active = Environment(tmp_path / "active")
+    install(active, "tqdm", "4.0", "")
+    install_torch(env)
+    assert diagnose(env.python, "import torch, tqdm", {"VIRTUAL_ENV": active.prefix}).faults == []
+
+
+def test_condas_base_is_active_without_being_meant(env, conda_env, diagnose):
+    install(conda_env, "tqdm", "4.0", "")
+    variables = {"CONDA_PREFIX": conda_env.prefix}
+    assert diagnose(env.python, "import tqdm", variables).faults == error("wrong-interpreter")
+    (conda_env.prefix / "condabin").mkdir()
+    assert diagnose(env.python, "import tqdm", variables).faults == []
 
 
 def install_on_numpy(env, interface, ending, message="module compiled against API version"):

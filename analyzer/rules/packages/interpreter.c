@@ -53,6 +53,18 @@ static struct finding *add_wrong(const struct trace *trace, finding_list *findin
     return finding;
 }
 
+/* It lacks a framework that the program uses, or is the base that conda activates in any shell. */
+static bool is_no_better(const struct trace *trace, const struct python *python,
+                         const struct environment *active)
+{
+    list_each (framework, &trace->frameworks)
+        if (framework->imported && text_equal(framework->environment, python->environment) &&
+            !framework_in(trace, active, framework->name))
+            return true;
+    const struct environment *own = trace_environment(trace, python->environment);
+    return text_equal(active->base, active->prefix) && own && own->kind != ENVIRONMENT_SYSTEM;
+}
+
 static void check_python(const struct trace *trace, finding_list *findings,
                          const struct python *python, const struct environment *active)
 {
@@ -60,7 +72,8 @@ static void check_python(const struct trace *trace, finding_list *findings,
     list_each (error, &errors) {
         struct miss miss = miss_parse(error->message);
         if (error->process != python->process || miss.name || text_contains(miss.module, ".") ||
-            (!framework_in(trace, active, miss.module) && !graph_module_owner(active, miss.module)))
+            (!framework_in(trace, active, miss.module) &&
+             (!graph_module_owner(active, miss.module) || is_no_better(trace, python, active))))
             continue;
         struct finding *finding = add_wrong(trace, findings, python, active, HARM_FATAL);
         finding_explains(finding, error);

@@ -86,6 +86,9 @@ static void report_moved(const struct trace *trace, finding_list *findings,
     }
     const char *wanted = text_format("%s%s", moved->package, moved->range);
     finding_because(finding, "It uses %s, which only %s has.", missed, wanted);
+    if (owner && *moved->range == '<' && (!caller || caller->editable))
+        fix_advise(&finding->fix, "Change that line of %s. Or go back to an old %s.",
+                   path_name(text_or(error_source(trace, error), "the program")), owner->name);
     if (caller && owner && !caller->editable)
         fix_fit(trace, &finding->fix, caller, owner, moved->range);
     else
@@ -146,7 +149,10 @@ static void check_error(const struct trace *trace, finding_list *findings,
     if (moved) {
         check_known(trace, findings, error, moved);
     } else if (caller && (owner == caller || (!owner && text_matches_any(missed, "*_C *_cuda*")))) {
-        if (!caller->has_binaries && !text_ends_with(error->type, "AttributeError") &&
+        bool is_its_own_wish =
+            error_import(error) || strings_contain(&caller->spells_missed, missed);
+        if (is_its_own_wish && !caller->has_binaries &&
+            !text_ends_with(error->type, "AttributeError") &&
             text_matches_any(miss_last(miss), COMPILED_NAMES) && !text_contains(missed, "version"))
             report_unbuilt(findings, caller, error, missed);
     } else if (owner && owner->version && caller && !caller->editable &&

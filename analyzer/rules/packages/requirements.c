@@ -2,6 +2,7 @@
  * for an error that is about the other package. */
 #include "base/text.h"
 #include "graph/imports.h"
+#include "knowledge/components.h"
 #include "knowledge/python_packages.h"
 #include "rules/packages/extension.h"
 #include "trace/torch.h"
@@ -12,14 +13,21 @@ enum {
     MOST_NAMED = 3
 };
 
+/* A checkpoint or a setting may name any module, and a package with many extras has one like it. */
+static bool would_bring(const struct need *need, const char *module)
+{
+    return module_may_come_from(module, need->name) &&
+           (!need->extra || text_equal(package_name_normalize(module), need->name) ||
+            strings_contain(&need->declarer->spells_missed, module));
+}
+
 static bool is_about(const struct run_error *error, const struct need *need)
 {
     struct miss miss = miss_parse(error->message);
     const struct package *owner = graph_module_owner(need->declarer->seen_from, miss.module);
     if (miss.module)
-        return need->installed
-                   ? owner == need->installed
-                   : !owner && !miss.name && module_may_come_from(miss.module, need->name);
+        return need->installed ? owner == need->installed
+                               : !owner && !miss.name && would_bring(need, miss.module);
     /* Many check for themselves, and say what they found. */
     return error_holds(error, need->name) &&
            (need->installed
@@ -85,7 +93,6 @@ static void check_plugin(const struct trace *trace, finding_list *findings, cons
 static void check_package(const struct trace *trace, finding_list *findings,
                           const struct package *package, const struct map *in_use)
 {
-
     need_list unmet = needs_unmet(trace, package), candidates = unmet;
     need_list optional = needs_optional_unmet(trace, package);
     list_each (need, &optional) {

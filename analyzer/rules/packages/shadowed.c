@@ -20,6 +20,16 @@ static const char *source_of(const struct import *stray)
     return stray->place == PLACE_PYTHONPATH ? "PYTHONPATH" : path_parent(stray->location);
 }
 
+/* The user's own datasets.py or evaluate/ may be meant, and lack a module as any of their files
+ * may. */
+static bool lacks_another_module(const struct trace *trace, const struct import *stray)
+{
+    const struct run_error *root = ending_of(trace)->root;
+    struct miss miss = miss_parse(root ? root->message : NULL);
+    return miss.module &&
+           !text_equal(text_or(text_before(miss.module, "."), miss.module), stray->name);
+}
+
 /* A library that a path put in its way would break both copies. */
 static void concern_failed_load(const struct trace *trace, struct finding *finding,
                                 const struct import *stray)
@@ -34,7 +44,8 @@ static void concern_failed_load(const struct trace *trace, struct finding *findi
         finding_cite(finding, replay && replay_drops(replay) ? NULL : load);
         return;
     }
-    if (failed_to_load(trace, NULL, stray->location)) {
+    if (failed_to_load(trace, NULL, stray->location) &&
+        (stray->package || stray->framework || !lacks_another_module(trace, stray))) {
         finding->fault.harm = HARM_UNTIDY;
         finding_concerns(finding, SUBJECT_FOLDER, stray->location);
     }
