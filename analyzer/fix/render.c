@@ -86,13 +86,13 @@ static bool names_removed(const struct fix_step *install, const struct fix_step 
     return false;
 }
 
-/* Nothing is removed until what replaces it has been found, unless that is installed already. */
+/* Nothing is removed until what replaces it has been found. */
 static bool spell_removal(struct script *script, const struct trace *trace, const struct fix *fix,
                           size_t index, const struct fix_step **tried)
 {
     const struct fix_step *step = fix->steps.items[index], *next = install_after(fix, index);
     struct target target = target_of(trace, step->place);
-    if (next && !(next->order.flags & ORDER_SAME) && !step->removes_no_files && next != *tried) {
+    if (next && !step->removes_no_files && next != *tried) {
         *tried = next;
         if (!spell_install(script, trace, fix, next,
                            ORDER_TRIAL |

@@ -1,6 +1,7 @@
 """Fix commands name the environment's own installer, and builds that suit the machine."""
 
 import os
+import shlex
 
 import pytest
 
@@ -78,16 +79,16 @@ def test_conda_keeps_its_cuda_torch_on_a_machine_with_no_driver(conda_env, tmp_p
     assert words[-2:] == ["torchvision=0.20.*=cuda*118*", "pytorch=2.5.1=cuda118_h0_0"]
 
 
-def test_micromamba_removes_a_package_to_install_it_again(conda_env, tmp_path, diagnose):
+def test_micromamba_downloads_a_package_before_it_replaces_it(conda_env, tmp_path, diagnose):
     micromamba, variables = tool_on_path(tmp_path, "micromamba")
     install_torch(conda_env)
     (install_extension(conda_env) / "_C.so").unlink()
-    remove, install = diagnose(conda_env.python, DETECT, variables).fix.splitlines()
-    assert remove == f"{micromamba} remove -y -p {conda_env.prefix} --force torchvision"
-    assert install.endswith(" -c conda-forge --no-deps torchvision=0.20.1=cuda124_h0_0")
+    _, download, install = diagnose(conda_env.python, DETECT, variables).fix.split(" && ")
+    assert f"{micromamba} create --download-only " in download
+    assert install.endswith(" --force-reinstall --no-deps torchvision=0.20.1=cuda124_h0_0 )")
 
 
-def test_pip_over_conda_is_undone_in_two_steps(conda_env, tmp_path, diagnose):
+def test_pip_over_conda_is_undone_after_a_trial(conda_env, tmp_path, diagnose):
     _, variables = tool_on_path(tmp_path, "conda")
     install_torch(conda_env)
     install_extension(conda_env)
@@ -99,9 +100,10 @@ def test_pip_over_conda_is_undone_in_two_steps(conda_env, tmp_path, diagnose):
     result = diagnose(conda_env.python, DETECT, variables)
     assert result.faults == [("extension-torch-mismatch", "error")]
     assert "pip installed it over conda's 0.20.1" in result.text
-    uninstall, install = result.fix_words
+    trial, uninstall, _, install = map(shlex.split, result.fix.split(" && "))
+    assert "--dry-run" in trial
     assert uninstall == [str(conda_env.python), "-m", "pip", "uninstall", "-y", "torchvision"]
-    assert install[-3:] == [*AGAIN, "torchvision=0.20.1=cuda124_h0_0"]
+    assert install[-4:-1] == [*AGAIN, "torchvision=0.20.1=cuda124_h0_0"]
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def test_a_damaged_dependency(env, diagnose, tmp_path, damage, words, flags):
     curand.write_bytes(damage(curand.read_bytes()))
     found = diagnose(env.python, loading(user), flags=flags)
     assert found.faults == [("library-damaged", "error")]
-    assert found.title == f"{CURAND} {words}."
+    assert found.title == f"In pip's nvidia-curand-cu12 92.3, {CURAND} {words}."
     assert {"--no-cache-dir", "nvidia-curand-cu12==92.3"} <= set(found.fix_words[0])
 
 
@@ -106,7 +106,7 @@ def test_two_wheels_share_a_file(env, diagnose):
     install(env, "nvidia-nccl-cu12", "92.21", nccl.name, has=["ncclOld"])
     found = diagnose(env.python, loading(user))
     assert found.faults == [("library-overwritten", "error")]
-    assert [(words[3], words[-1]) for words in found.fix_words] == [
+    assert [(part.split()[3], part.split()[-1]) for part in found.fix.split(" && ")][1:] == [
         ("uninstall", "nvidia-nccl-cu12"),
         ("install", "nvidia-nccl-cu13==92.28"),
     ]
@@ -161,7 +161,8 @@ def test_the_gpu_build_is_kept_over_its_cpu_twin(env, diagnose):
     env.record("onnxruntime", "1.22.0", [library(shared, has=["cpu"])])
     found = diagnose(env.python, loading(shared), gpu="sm_90")
     assert found.faults == [("library-overwritten", "error")]
-    assert [words[-1] for words in found.fix_words] == ["onnxruntime", "onnxruntime-gpu==1.22.0"]
+    trial, removal, again = (part.split()[-1] for part in found.fix.split(" && "))
+    assert (removal, trial, again) == ("onnxruntime", *["onnxruntime-gpu==1.22.0"] * 2)
 
 
 def test_an_error_that_only_the_loader_knows(env, diagnose, tmp_path):

@@ -42,46 +42,52 @@ const char *conda_cuda_override(const struct target *target, const struct order 
     return cuda ? text_format("CONDA_OVERRIDE_CUDA=%s ", escape_for_shell(cuda)) : "";
 }
 
-static void start(struct buffer *line, const struct target *target, const char *verb)
+static const char *command_for(const struct target *target, const char *verb)
 {
-    buffer_format(line, "%s %s -y -p %s", escape_for_shell(program_of(target)), verb,
-                  escape_for_shell(target->conda_prefix));
+    return text_format("%s %s -y -p %s", escape_for_shell(program_of(target)), verb,
+                       escape_for_shell(target->conda_prefix));
 }
 
 static bool uninstall(struct script *script, const struct target *target, const string_list *names)
 {
     struct buffer line = {0};
-    start(&line, target, "remove");
-    buffer_add(&line, " --force");
+    buffer_format(&line, "%s --force", command_for(target, "remove"));
     return script_finish(script, &line, names);
+}
+
+static bool run(struct script *script, const struct target *target, const struct order *order,
+                const char *command, const char *options)
+{
+    struct buffer line = {0};
+    string_list words = {0};
+    list_each (word, &order->wanted)
+        list_push(&words, word);
+    list_each (package, &order->held)
+        list_push(&words, conda_pin(package));
+    buffer_format(&line, "%s%s%s%s%s", conda_cuda_override(target, order), command,
+                  channels_of(target, order), options,
+                  order->flags & ORDER_ALONE ? " --no-deps" : "");
+    return script_finish(script, &line, &words);
 }
 
 static bool install(struct script *script, const struct target *target, const struct order *order)
 {
-    struct buffer line = {0};
-    string_list words = {0}, names = {0};
-    list_each (word, &order->wanted) {
-        list_push(&words, word);
-        list_push(&names, text_or(text_before(word, "="), word));
-    }
-    list_each (package, &order->held)
-        list_push(&words, conda_pin(package));
-    /* mamba's --force-reinstall removes the package, then fails unless its cache has it. */
-    bool is_again = order->flags & ORDER_AGAIN;
-    bool removes_first = is_again && text_ends_with(program_of(target), "mamba");
-    if (removes_first && !(order->flags & ORDER_TRIAL))
-        uninstall(script, target, &names);
+    if (order->flags & ORDER_TRIAL)
+        return run(script, target, order, command_for(target, "install --dry-run"), "");
+    if (!(order->flags & ORDER_SAME))
+        return run(script, target, order, command_for(target, "install"), "");
     /* An environment's files are hard links into the cache, so damage is in both. */
-    if (order->flags & ORDER_SAME)
-        buffer_add(&line, "CONDA_PKGS_DIRS=\"$(mktemp -d)\" ");
-    buffer_add(&line, conda_cuda_override(target, order));
-    start(&line, target, order->flags & ORDER_TRIAL ? "install --dry-run" : "install");
-    buffer_add(&line, channels_of(target, order));
-    if (is_again && !removes_first)
-        buffer_add(&line, " --force-reinstall");
-    if (order->flags & ORDER_ALONE)
-        buffer_add(&line, " --no-deps");
-    return script_finish(script, &line, &words);
+    struct script fresh = {0};
+    list_push(&fresh.lines, "export CONDA_PKGS_DIRS=\"$(mktemp -d)\"");
+    /* mamba's --force-reinstall removes the package, then fails unless its cache has it. */
+    if (text_ends_with(program_of(target), "mamba"))
+        run(&fresh, target, order,
+            text_format("%s create --download-only -y -p \"$CONDA_PKGS_DIRS/env\"",
+                        escape_for_shell(program_of(target))),
+            "");
+    run(&fresh, target, order, command_for(target, "install"), " --force-reinstall");
+    list_push(&script->lines, text_format("( %s )", text_join(&fresh.lines, " && ")));
+    return true;
 }
 
 const struct installer_row conda_installer = {serves, install, uninstall};

@@ -11,10 +11,6 @@
 #include "words/owners.h"
 #include "words/phrases.h"
 
-enum {
-    NAMES_SHOWN = 3
-};
-
 /* The libraries that one package lacks, over all its requests. */
 struct shortage {
     bool is_off_path;
@@ -116,26 +112,37 @@ static const char *asker_of(const struct trace *trace, const struct shortage *sh
                                                : failure_user(first));
 }
 
+static const char *whereabouts(const struct trace *trace, const struct shortage *shortage,
+                               const struct missing_library *library)
+{
+    const char *copy = list_first(&library->copies), *other = list_first(&library->other_versions);
+    if (shortage->is_off_path)
+        return text_format("It is in %s, which is not searched.", path_parent(copy));
+    if (library->blocked)
+        return text_format("%s is a broken link, or cannot be read.", library->blocked);
+    if (copy)
+        return text_format("The only copy is outside this environment, in %s.", path_parent(copy));
+    if (other)
+        return text_format("Only %s is here, from %s.", words_file(trace, other),
+                           trace_owner(trace, other) ? words_user(trace, other)
+                                                     : path_parent(other));
+    return "No copy was found.";
+}
+
 static void list_libraries(const struct trace *trace, struct finding *finding,
                            const struct shortage *shortage)
 {
+    const struct missing_library *first = shortage->libraries.items[0];
+    finding_because(finding, "%s %s %s. %s", asker_of(trace, shortage),
+                    shortage->harm == HARM_NONE ? "cannot use a GPU without" : "asks for",
+                    first->name, whereabouts(trace, shortage, first));
     list_each (library, &shortage->libraries) {
-        const char *copy = shortage->is_off_path ? list_first(&library->copies) : NULL;
-        const char *other = list_first(&library->other_versions);
-        const char *remark = "no copy was found";
-        if (copy)
-            remark = text_format("in %s", path_parent(copy));
-        else if (library->blocked)
-            remark = text_format("%s is a broken link, or cannot be read", library->blocked);
-        else if (library->copies.count)
-            remark = text_format("only outside this environment, in %s",
-                                 path_parent(library->copies.items[0]));
-        else if (other)
-            remark = text_format("only %s, in %s", words_file(trace, other), path_parent(other));
-        if (library_index < NAMES_SHOWN)
-            finding_because(finding, "  %s: %s", library->name, remark);
-        else
-            finding_evidence(finding, "%s: %s", library->name, remark);
+        if (library != first)
+            finding_evidence(finding, "It also asks for %s. %s", library->name,
+                             whereabouts(trace, shortage, library));
+        if (library->other_versions.count)
+            finding_evidence(finding, "The nearest to %s is %s", library->name,
+                             library->other_versions.items[0]);
         finding_concerns(finding, SUBJECT_TOPIC, library_stem(library->name));
     }
 }
@@ -168,8 +175,7 @@ static struct finding *report_off_path(const struct trace *trace, finding_list *
     const struct package *owner = trace_owner(trace, copy);
     struct finding *finding = add_shortage(trace, findings, shortage, FINDING_LIBRARY_OFF_PATH,
                                            "installed, but not where the loader looks");
-    finding_because(finding,
-                    "%s asks by name, and no searched folder has it:", asker_of(trace, shortage));
+
     list_libraries(trace, finding, shortage);
     if (owner && (owner->installer == INSTALLER_PIP || owner->installer == INSTALLER_UV))
         finding->how = text_format("It came with %s. A wheel's folder is on no search path.",
@@ -191,8 +197,7 @@ static struct finding *report_missing(const struct trace *trace, finding_list *f
 {
     struct finding *finding =
         add_shortage(trace, findings, shortage, FINDING_LIBRARY_MISSING, "missing");
-    finding_because(finding, "%s %s:", asker_of(trace, shortage),
-                    shortage->harm == HARM_NONE ? "would need this to use a GPU" : "needs");
+
     list_libraries(trace, finding, shortage);
     supply_libraries(trace, finding, shortage->failures.items[0], &shortage->libraries);
     return finding;

@@ -8,6 +8,7 @@
 #include "knowledge/components.h"
 #include "knowledge/providers.h"
 #include "words/owners.h"
+#include "words/phrases.h"
 
 bool version_is_of_system(const char *version)
 {
@@ -202,14 +203,13 @@ void failure_attach(const struct trace *trace, struct finding *finding,
         finding_because(finding, "The program went on without it, perhaps on the CPU.");
 }
 
-static void show_symbol(struct finding *finding, const struct load_diagnosis *diagnosis)
+static void show_symbols(struct finding *finding, const struct load_diagnosis *diagnosis)
 {
     const struct missing_symbol *first = list_first(&diagnosis->missing_symbols);
-    int more = diagnosis->missing_symbol_count - 1;
-    finding_because(finding, "  needs     %s%s", text_or(first->demangled, first->name),
-                    more > 0 ? text_format(" and %d more", more) : "");
+    if (first->demangled)
+        finding_evidence(finding, "It needs %s", first->demangled);
     if (first->nearest)
-        finding_because(finding, "  you have  %s", first->nearest);
+        finding_evidence(finding, "The nearest that is there is %s", first->nearest);
     list_each (symbol, &diagnosis->missing_symbols)
         finding_evidence(finding, "%s needs %s", path_name(symbol->needed_by), symbol->name);
 }
@@ -219,22 +219,24 @@ void failure_show_need(const struct trace *trace, struct finding *finding,
 {
     const struct missing_version *version = list_first(&failure->diagnosis->missing_versions);
     const struct provider *provider = failure_provider(failure);
-    const char *needer = failure_needer(failure);
-    if (!needer)
+    if (!failure_needer(failure))
         return;
+    const char *needer = words_file(trace, failure_needer(failure));
     if (provider)
         finding_evidence(finding, "The copy that loaded is %s", provider->path);
-    if (provider)
-        finding_because(finding, "%s needs more than this %s has:", words_file(trace, needer),
-                        words_file(trace, provider->path));
-    else
-        finding_because(finding,
-                        "None of the libraries of %s has this:", words_file(trace, needer));
-    if (!version) {
-        show_symbol(finding, failure->diagnosis);
+    if (version) {
+        finding_because(finding, "%s needs version %s%s.", needer, version->name,
+                        version->newest ? text_format(", and this copy ends at %s", version->newest)
+                                        : "");
         return;
     }
-    finding_because(finding, "  needs     version %s", version->name);
-    if (version->newest)
-        finding_because(finding, "  you have  version %s", version->newest);
+    const struct missing_symbol *first = list_first(&failure->diagnosis->missing_symbols);
+    if (provider)
+        finding_because(finding, "%s needs %s that this %s lacks.", needer,
+                        phrase_count((size_t)failure->diagnosis->missing_symbol_count, "symbol"),
+                        words_file(trace, provider->path));
+    else
+        finding_because(finding, "None of the libraries of %s has %s.", needer,
+                        text_or(first->demangled, first->name));
+    show_symbols(finding, failure->diagnosis);
 }

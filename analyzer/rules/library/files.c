@@ -39,8 +39,7 @@ static void fix_damage(const struct trace *trace, struct finding *finding,
     const struct package *owner = trace_owner(trace, damaged->path);
     const struct replay *replay = list_first(&failure->diagnosis->replays);
     bool is_as_shipped = damaged->damage == DAMAGE_OTHER_MACHINE;
-    if (owner)
-        finding_because(finding, "It belongs to %s.", words_package(owner));
+
     if (!is_as_shipped && (!replay || package_is_published(owner)))
         fix_restore(&finding->fix, owner);
     else if (replay)
@@ -55,8 +54,11 @@ static void report_damage(const struct trace *trace, finding_list *findings,
 {
     if (failure->impact == IMPACT_UNCLEAR && !is_surely_a_fault(trace, damaged))
         return;
+    const char *whose = trace_owner(trace, damaged->path)
+                            ? text_format("In %s, ", words_owner(trace, damaged->path))
+                            : "";
     struct finding *finding =
-        finding_add(findings, FINDING_LIBRARY_DAMAGED, HARM_REAL, "%s %s.",
+        finding_add(findings, FINDING_LIBRARY_DAMAGED, HARM_REAL, "%s%s %s.", whose,
                     words_file(trace, damaged->path), damages[damaged->damage].state);
     finding_concerns(finding, SUBJECT_FILE, damaged->path);
     if (damaged->machine)
