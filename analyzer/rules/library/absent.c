@@ -73,7 +73,7 @@ static shortage_list gather_shortages(const struct trace *trace)
         bool off_path = is_off_path(trace, failure);
 
         const char *key = text_format("%d %d %s", off_path, failure->impact == IMPACT_UNCLEAR,
-                                      words_user(trace, failure_user(failure)));
+                                      words_user(trace, failure_user(trace, failure)));
         struct shortage *shortage = map_get(&by_key, key);
         if (!shortage) {
             shortage = NEW(struct shortage);
@@ -101,7 +101,7 @@ static struct finding *add_shortage(const struct trace *trace, finding_list *fin
 {
     const struct failure *first = shortage->failures.items[0];
     return finding_add(
-        findings, id, shortage->harm, "%s %s %s %s.", words_user(trace, failure_user(first)),
+        findings, id, shortage->harm, "%s %s %s %s.", words_user(trace, failure_user(trace, first)),
         shortage->harm == HARM_NONE ? "looked for" : "needs", shortage_subject(shortage), state);
 }
 
@@ -109,7 +109,7 @@ static const char *asker_of(const struct trace *trace, const struct shortage *sh
 {
     const struct failure *first = shortage->failures.items[0];
     return words_file(trace, first->load->path ? shortage->libraries.items[0]->needed_by
-                                               : failure_user(first));
+                                               : failure_user(trace, first));
 }
 
 static const char *whereabouts(const struct trace *trace, const struct shortage *shortage,

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "blame/quotes.h"
 #include "knowledge/components.h"
 #include "knowledge/providers.h"
 #include "words/owners.h"
@@ -30,10 +31,22 @@ const char *failure_needer(const struct failure *failure)
     return version ? version->needed_by : symbol ? symbol->needed_by : NULL;
 }
 
-/* ctypes asks for whoever called it. */
-const char *failure_user(const struct failure *failure)
+/* NULL when no traceback tells. */
+static const char *caller_of_cffi(const struct trace *trace, const struct load *load)
+{
+    const struct run_error *error = error_of_load(trace, load);
+    string_list files = error ? error_files(error) : (string_list){0};
+    while (text_contains(list_last(&files), "/cffi/"))
+        files.count--;
+    return list_last(&files);
+}
+
+/* ctypes and cffi ask for whoever called them. */
+const char *failure_user(const struct trace *trace, const struct failure *failure)
 {
     const struct load *load = failure->load;
+    if (!load->path && text_starts_with(path_name(load->requested_by), "_cffi_backend"))
+        return caller_of_cffi(trace, load);
     return text_or(load->kind == LOAD_DLOPEN ? load->path : NULL,
                    text_or(load->python_caller, load->requested_by));
 }

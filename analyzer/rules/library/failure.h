@@ -36,7 +36,7 @@ const struct provider *failure_provider(const struct failure *failure);
 const char *failure_needer(const struct failure *failure);
 
 /* The file that the program asked for, or else the one that asked. */
-const char *failure_user(const struct failure *failure);
+const char *failure_user(const struct trace *trace, const struct failure *failure);
 
 /* Says what is needed, and what the provider has instead. */
 void failure_show_need(const struct trace *trace, struct finding *finding,

@@ -73,10 +73,10 @@ static void report_failure(const struct trace *trace, finding_list *findings,
     if (!file)
         return;
     const char *minimum = release_in_name(failure, file);
-    struct finding *finding =
-        finding_add(findings, FINDING_LIBRARY_TOO_OLD, HARM_REAL, "%s is too old for %s%s.",
-                    words_library(trace, file->path), words_user(trace, failure_user(failure)),
-                    minimum ? text_format(", which needs %s", minimum) : "");
+    struct finding *finding = finding_add(
+        findings, FINDING_LIBRARY_TOO_OLD, HARM_REAL, "%s is too old for %s%s.",
+        words_library(trace, file->path), words_user(trace, failure_user(trace, failure)),
+        minimum ? text_format(", which needs %s", minimum) : "");
     finding_concerns(finding, SUBJECT_FILE, file->path);
     failure_show_need(trace, finding, failure);
     finding_evidence(finding, "%s", how_it_was_found(trace, provider));
@@ -182,9 +182,10 @@ void rule_system_library_too_old(const struct trace *trace, finding_list *findin
         const struct provider *provider = failure_provider(failure);
         if (!provider)
             continue;
-        struct finding *finding = finding_add(
-            findings, FINDING_SYSTEM_LIBRARY_TOO_OLD, HARM_REAL, "The %s in %s is too old for %s.",
-            provider->name, path_parent(provider->path), words_user(trace, failure_user(failure)));
+        struct finding *finding = finding_add(findings, FINDING_SYSTEM_LIBRARY_TOO_OLD, HARM_REAL,
+                                              "The %s in %s is too old for %s.", provider->name,
+                                              path_parent(provider->path),
+                                              words_user(trace, failure_user(trace, failure)));
         finding_concerns(finding, SUBJECT_FILE, provider->path);
         failure_show_need(trace, finding, failure);
         finding_because(finding, "%s", how_it_was_found(trace, provider));

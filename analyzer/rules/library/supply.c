@@ -305,7 +305,7 @@ static void supply_undeclared(const struct supply *supply)
 void supply_libraries(const struct trace *trace, struct finding *finding,
                       const struct failure *failure, const missing_library_list *libraries)
 {
-    const char *user = failure_user(failure);
+    const char *user = failure_user(trace, failure);
     struct supply supply = {trace,
                             finding,
                             failure,
