@@ -40,7 +40,9 @@ class Diagnosis:
 
     @property
     def fix_words(self):
-        return [shlex.split(line) for line in self.fix.splitlines()]
+        """The words of each command, but for the trials that change nothing."""
+        commands = self.fix.replace(" && ", "\n").splitlines()
+        return [shlex.split(command) for command in commands if " --dry-run" not in command]
 
     @property
     def text(self):
