@@ -76,7 +76,7 @@ static void report_failure(const struct trace *trace, finding_list *findings,
         finding->title = text_format("%s loads its own %s first, and %s needs another.",
                                      words_user(trace, provider->requested_by),
                                      text_or(library_stem(winner), path_name(winner)),
-                                     words_user(trace, failure_user(failure)));
+                                     words_user(trace, failure_user(trace, failure)));
     if (provider)
         finding_because(finding, "%s",
                         why_it_won(trace, provider->found_by, provider->tag_owner,
