@@ -62,7 +62,8 @@ def test_a_cxx_runtime_that_is_linked_in_and_exported(env, diagnose):
     source = """
         #include <sstream>
         #include <locale>
-        static int go = (std::ostringstream() << 1.5, std::use_facet<std::collate<char>>({}).hash("", ""));"""
+        static int go = (std::ostringstream() << 1.5,
+                         std::use_facet<std::collate<char>>({}).hash("", ""));"""
     for name, flags in ("shared", []), ("carrier", ["-static-libstdc++"]):
         install(env, name, source, *flags, compiler="g++", language="c++")
     for order in "shared, carrier", "carrier, shared":
@@ -139,7 +140,9 @@ def test_mkl_service_after_gnus_openmp(env, diagnose, has_gnus):
 class TestRuntimesRefused:
     PROBE = """
         #include <dlfcn.h>
-        int count(void) { return !!dlopen("libcudart.so.11.0", 2) + !!dlopen("libcudart.so.12", 2); }"""
+        int count(void) {
+            return !!dlopen("libcudart.so.11.0", RTLD_NOW) + !!dlopen("libcudart.so.12", RTLD_NOW);
+        }"""
 
     @pytest.fixture
     def probe(self, env, diagnose, tmp_path):
@@ -148,7 +151,7 @@ class TestRuntimesRefused:
         stray = library(tmp_path / "plugin/libcudart.so.11.0")
         frontend = install(env, "frontend", self.PROBE, "-ldl")
         start = f"{loading(user)}count = ctypes.CDLL({str(frontend)!r}).count()\n"
-        variables = {"LD_LIBRARY_PATH": f"{stray.parent}:{own.parent}"}
+        variables = {"LD_LIBRARY_PATH": f"{stray.parent}:{own.parent}:{tmp_path}/later"}
         return lambda ending: diagnose(env.python, start + ending, variables)
 
     @pytest.mark.parametrize("message", ["libcudart.so.11.0 or libcudart.so.12?", "setup failed"])
@@ -157,6 +160,12 @@ class TestRuntimesRefused:
         assert found.faults == [("multiple-runtimes", "error")]
         assert "frontend 1.0" in found.title and "plugin" not in found.fix
         assert found.run_after_fix().returncode == 0
+
+    def test_no_command_where_another_copy_would_follow(self, probe, tmp_path):
+        library(tmp_path / "later/libcudart.so.11.0")
+        found = probe("raise RuntimeError('setup failed')")
+        assert found.faults == [("multiple-runtimes", "error")]
+        assert found.findings[0]["fix_commands"] == []
 
     @pytest.mark.parametrize("ending", ["", "{}['batch']"])
     def test_a_program_that_accepts_both_gets_a_note(self, probe, ending):

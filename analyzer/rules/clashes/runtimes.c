@@ -67,6 +67,15 @@ static int libraries_beside(const struct process *process, const struct load *ru
     return count;
 }
 
+/* Without its folder, the search would only come to the next copy. */
+static bool has_successor(const struct trace *trace, const struct load *runtime)
+{
+    list_each (rival, &trace_file(trace, runtime->path)->rivals)
+        if (rival->loss == LOST_SEARCHED_LATER)
+            return true;
+    return false;
+}
+
 static void report_refusal(const struct trace *trace, finding_list *findings,
                            const struct load *stray, const struct load *kept,
                            const struct run_error *error)
@@ -82,9 +91,10 @@ static void report_refusal(const struct trace *trace, finding_list *findings,
                     words_library(trace, stray->path), folder,
                     words_source(stray->found_by, stray->tag_owner));
     finding_evidence(finding, "The other is %s", kept->path);
-    if (!fix_drop_folder(trace, &finding->fix, stray))
-        fix_advise(&finding->fix, "Put %s out of reach, or use packages for CUDA %d throughout.",
-                   path_join(folder, stray->name), major_of(trace, stray));
+    if (has_successor(trace, stray) || !fix_drop_folder(trace, &finding->fix, stray))
+        fix_advise(&finding->fix,
+                   "Keep every %s off the search path, or use packages for CUDA %d throughout.",
+                   stray->name, major_of(trace, stray));
 }
 
 static bool check_refusal(const struct trace *trace, finding_list *findings,

@@ -5,11 +5,6 @@
 #include "rules/driver/context.h"
 #include "words/reasons.h"
 
-static bool has_started(const struct driver *driver)
-{
-    return optional_is(driver->init_result, RESULT_SUCCESS);
-}
-
 static const struct load *load_of(const struct trace *trace, const struct driver *driver)
 {
     const struct load *found = NULL;
@@ -71,19 +66,6 @@ static void report_linux_driver_in_wsl(const struct trace *trace, finding_list *
         "Remove the NVIDIA driver packages from this distribution, and keep only a toolkit.");
 }
 
-void rule_driver_stub(const struct trace *trace, finding_list *findings)
-{
-    driver_list drivers = trace_drivers(trace);
-    list_each (driver, &drivers) {
-        if (!driver->path || has_started(driver))
-            continue;
-        if (driver->kind == DRIVER_STUB)
-            report_stub(trace, findings, driver);
-        else if (driver->version && path_is_inside(driver->better_copy, WSL_FOLDER))
-            report_linux_driver_in_wsl(trace, findings, driver);
-    }
-}
-
 static bool differs_from_kernel(const struct driver *driver)
 {
     return driver->version && driver->kernel_version &&
@@ -99,8 +81,6 @@ static bool accepts_kernel(const struct driver *driver)
 /* A result says so; or the versions do, and no result says otherwise. */
 static bool clashes_with_kernel(const struct driver *driver)
 {
-    if (!driver->path || has_started(driver) || driver->kind == DRIVER_STUB)
-        return false;
     return optional_is(driver->init_result, RESULT_KERNEL_MISMATCH) ||
            optional_is(driver->init_result, RESULT_COMPAT_UNSUPPORTED) ||
            (differs_from_kernel(driver) && !accepts_kernel(driver));
@@ -126,45 +106,54 @@ static const char *compat_fault(const struct driver *driver)
     return text_format("does not support this machine's kernel module, %s", driver->kernel_version);
 }
 
-void rule_driver_compat_misused(const struct trace *trace, finding_list *findings)
+static void report_compat(const struct trace *trace, finding_list *findings,
+                          const struct driver *driver)
 {
-    driver_list drivers = trace_drivers(trace);
-    list_each (driver, &drivers) {
-        if (!clashes_with_kernel(driver) || !acts_as_compat(trace, driver))
-            continue;
-        struct finding *finding = finding_add(
-            findings, FINDING_DRIVER_COMPAT_MISUSED, HARM_LATENT,
-            "cuda-compat%s%s took the place of the NVIDIA driver, and %s.",
-            driver->version ? " " : "", text_or(driver->version, ""), compat_fault(driver));
-        finding_because(finding, "%s is meant to run a newer CUDA on an old driver.", driver->path);
-        if (driver->compat_branches.count)
-            finding_evidence(finding, "It accepts kernel modules of the branches %s.",
-                             text_join(&driver->compat_branches, ", "));
-        explain_copy(trace, finding, driver, true,
-                     "Let the machine's own libcuda load: take this folder off the search path, or "
-                     "remove the cuda-compat package.");
-    }
+    struct finding *finding =
+        finding_add(findings, FINDING_DRIVER_COMPAT_MISUSED, HARM_LATENT,
+                    "cuda-compat%s%s took the place of the NVIDIA driver, and %s.",
+                    driver->version ? " " : "", text_or(driver->version, ""), compat_fault(driver));
+    finding_because(finding, "%s is meant to run a newer CUDA on an old driver.", driver->path);
+    if (driver->compat_branches.count)
+        finding_evidence(finding, "It accepts kernel modules of the branches %s.",
+                         text_join(&driver->compat_branches, ", "));
+    explain_copy(trace, finding, driver, true,
+                 "Let the machine's own libcuda load: take this folder off the search path, or "
+                 "remove the cuda-compat package.");
 }
 
-void rule_driver_kernel_mismatch(const struct trace *trace, finding_list *findings)
+static void report_mismatch(const struct trace *trace, finding_list *findings,
+                            const struct driver *driver)
+{
+    const char *versions =
+        differs_from_kernel(driver)
+            ? text_format(": %s against %s", driver->version, driver->kernel_version)
+            : "";
+    struct finding *finding = finding_add(
+        findings, FINDING_DRIVER_KERNEL_MISMATCH, HARM_LATENT,
+        "The driver's library and its kernel module are different versions%s.", versions);
+    finding_because(finding, "The two must match exactly. The library is %s.", driver->path);
+    finding->innocent = "the CUDA runtime and the toolkit";
+    explain_copy(trace, finding, driver, false,
+                 driver->better_copy
+                     ? "Remove the stray copy, and keep to one way of installing drivers."
+                     : "If the driver was just upgraded, reboot, or have root reload the "
+                       "nvidia modules. Otherwise two installations are mixed: keep one.");
+}
+
+void rule_driver_copy(const struct trace *trace, finding_list *findings)
 {
     driver_list drivers = trace_drivers(trace);
     list_each (driver, &drivers) {
-        if (!clashes_with_kernel(driver) || acts_as_compat(trace, driver))
+        if (!driver->path || optional_is(driver->init_result, RESULT_SUCCESS))
             continue;
-        const char *versions =
-            differs_from_kernel(driver)
-                ? text_format(": %s against %s", driver->version, driver->kernel_version)
-                : "";
-        struct finding *finding = finding_add(
-            findings, FINDING_DRIVER_KERNEL_MISMATCH, HARM_LATENT,
-            "The driver's library and its kernel module are different versions%s.", versions);
-        finding_because(finding, "The two must match exactly. The library is %s.", driver->path);
-        finding->innocent = "the CUDA runtime and the toolkit";
-        explain_copy(trace, finding, driver, false,
-                     driver->better_copy
-                         ? "Remove the stray copy, and keep to one way of installing drivers."
-                         : "If the driver was just upgraded, reboot, or have root reload the "
-                           "nvidia modules. Otherwise two installations are mixed: keep one.");
+        if (driver->kind == DRIVER_STUB)
+            report_stub(trace, findings, driver);
+        else if (driver->version && path_is_inside(driver->better_copy, WSL_FOLDER))
+            report_linux_driver_in_wsl(trace, findings, driver);
+        else if (clashes_with_kernel(driver) && acts_as_compat(trace, driver))
+            report_compat(trace, findings, driver);
+        else if (clashes_with_kernel(driver))
+            report_mismatch(trace, findings, driver);
     }
 }

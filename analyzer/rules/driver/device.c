@@ -87,14 +87,6 @@ static void report_no_device(const struct trace *trace, finding_list *findings,
     finding->innocent = "the CUDA libraries and their versions";
 }
 
-void rule_no_device(const struct trace *trace, finding_list *findings)
-{
-    driver_list drivers = trace_drivers(trace);
-    list_each (driver, &drivers)
-        if (optional_is(driver->init_result, RESULT_NO_DEVICE))
-            report_no_device(trace, findings, driver);
-}
-
 /* The causes are those that cuda.h gives for each result, and NVIDIA's installation guide. */
 static const char *advice_on_init(const struct trace *trace, const struct driver *driver)
 {
@@ -108,13 +100,11 @@ static const char *advice_on_init(const struct trace *trace, const struct driver
     case RESULT_UNKNOWN_ERROR:
         return "See whether /dev/nvidia-uvm exists. After a suspend or a GPU fault, have root "
                "reload the nvidia_uvm module, or reboot.";
-    case RESULT_NOT_INITIALIZED:
-        if (process && process->forked)
+    default:
+        if (driver->init_result.value == RESULT_NOT_INITIALIZED && process && process->forked)
             return "A forked child cannot use CUDA once its parent has. Start workers with "
                    "\"spawn\", or fork before the first CUDA call.";
-        return NULL;
-    default:
-        return NULL;
+        return "See what `nvidia-smi` and the kernel's log say of the GPU.";
     }
 }
 
@@ -125,11 +115,13 @@ static bool has_own_rule(int64_t result)
            result == RESULT_COMPAT_UNSUPPORTED;
 }
 
-void rule_driver_init_failed(const struct trace *trace, finding_list *findings)
+void rule_driver_refused(const struct trace *trace, finding_list *findings)
 {
     driver_list drivers = trace_drivers(trace);
     list_each (driver, &drivers) {
         int64_t result = driver->init_result.value;
+        if (result == RESULT_NO_DEVICE)
+            report_no_device(trace, findings, driver);
         if (result == RESULT_SUCCESS || has_own_rule(result))
             continue;
         /* A forked worker that merely asks whether there is a GPU gets this answer. */
@@ -140,7 +132,6 @@ void rule_driver_init_failed(const struct trace *trace, finding_list *findings)
                         "The NVIDIA driver did not start: error %s.", driver_result_text(result));
         finding_show_init(finding, driver);
         finding_costs_gpu(finding, driver_was_wanted(driver));
-        finding->fix.advice = text_or(advice_on_init(trace, driver),
-                                      "See what `nvidia-smi` and the kernel's log say of the GPU.");
+        finding->fix.advice = advice_on_init(trace, driver);
     }
 }

@@ -64,18 +64,6 @@ static void fix_compiler(const struct trace *trace, struct finding *finding,
         limit ? text_format(", and is no newer than %ld.x", version_part(limit, 0)) : "");
 }
 
-static void explain(const struct trace *trace, struct finding *finding,
-                    const struct gpu_compiler *compiler, struct gpu_image target)
-{
-    finding_because(finding, "%s ran %s.",
-                    compiler->caller ? words_user(trace, compiler->caller) : "The program",
-                    compiler->path);
-    finding->fault.signs = COMPILER_MESSAGES " " INVALID_IMAGE_MESSAGES;
-    finding_concerns(finding, SUBJECT_TOPIC,
-                     text_format("%s: %s", TOPIC_KERNEL_FAILED, compiler->path));
-    fix_compiler(trace, finding, compiler, target);
-}
-
 /* Programs that try the newest target first then compile for one that the compiler knows. */
 static bool fell_back(const struct trace *trace, const struct gpu_compiler *failed)
 {
@@ -104,18 +92,22 @@ static void check_compiler(const struct trace *trace, finding_list *findings,
     struct gpu_image target = {0};
     bool has_target = compiler->target && gpu_image_parse(compiler->target, &target);
     const char *reason = has_target ? why_target_unknown(compiler->version, target) : NULL;
-    if (reason && !optional_is(compiler->result, 0) && !fell_back(trace, compiler)) {
-        struct finding *finding = finding_add(findings, FINDING_COMPILER_UNSUITED, HARM_GRAVE,
-                                              "%s cannot compile for %s, %s.",
-                                              compiler_label(compiler), compiler->target, reason);
-        explain(trace, finding, compiler, target);
-    } else if (is_ahead_of_driver(trace, compiler->version) && !output_ran(trace, compiler)) {
-        struct finding *finding = finding_add(findings, FINDING_COMPILER_UNSUITED, HARM_GRAVE,
-                                              "%s makes code that %s (CUDA %s) is too old to load.",
-                                              compiler_label(compiler), driver_label(trace->driver),
-                                              trace->driver->cuda_version);
-        explain(trace, finding, compiler, target);
-    }
+    const char *fault;
+    if (reason && !optional_is(compiler->result, 0) && !fell_back(trace, compiler))
+        fault = text_format("cannot compile for %s, %s", compiler->target, reason);
+    else if (is_ahead_of_driver(trace, compiler->version) && !output_ran(trace, compiler))
+        fault = text_format("makes code that %s (CUDA %s) is too old to load",
+                            driver_label(trace->driver), trace->driver->cuda_version);
+    else
+        return;
+    struct finding *finding = finding_add(findings, FINDING_COMPILER_UNSUITED, HARM_GRAVE, "%s %s.",
+                                          compiler_label(compiler), fault);
+    finding_because(finding, "It is %s, run by %s.", compiler->path,
+                    words_user(trace, compiler->caller));
+    finding->fault.signs = COMPILER_MESSAGES " " INVALID_IMAGE_MESSAGES;
+    finding_concerns(finding, SUBJECT_TOPIC,
+                     text_format("%s: %s", TOPIC_KERNEL_FAILED, compiler->path));
+    fix_compiler(trace, finding, compiler, target);
 }
 
 void rule_compiler_unsuited(const struct trace *trace, finding_list *findings)
