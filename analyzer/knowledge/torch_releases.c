@@ -49,7 +49,7 @@ static const struct wheel_gpus {
 };
 
 /* Where a companion's version does not follow from torch's by the usual arithmetic, from the
- * compatibility tables of pytorch/vision and pytorch/audio; December 2026. */
+ * compatibility tables of pytorch/vision, pytorch/audio and torchcodec; December 2026. */
 static const struct {
     const char *name;
     const char *from_torch, *to_torch;
@@ -64,6 +64,13 @@ static const struct {
     {"torchaudio",  "2.0.0",  "2.0.0",  "2.0.1"},
     {"torchaudio",  "2.0.1",  "2.0.1",  "2.0.2"},
     {"torchaudio",  "2.12.0", "2.16.9", "2.11.*"},
+    {"torchcodec",  "2.5.0",  "2.5.9",  "0.1.*"},
+    {"torchcodec",  "2.6.0",  "2.6.9",  "0.2.*"},
+    {"torchcodec",  "2.7.0",  "2.7.9",  "0.5.*"},
+    {"torchcodec",  "2.8.0",  "2.8.9",  "0.7.*"},
+    {"torchcodec",  "2.9.0",  "2.9.9",  "0.9.*"},
+    {"torchcodec",  "2.10.0", "2.10.9", "0.10.*"},
+    {"torchcodec",  "2.11.0", "2.11.9", "0.11.*"},
 };
 // clang-format on
 
@@ -110,13 +117,15 @@ const char *torch_companion(const char *package_name, const char *torch_version)
     bool is_known =
         torch_release_of(torch_version) ||
         (major == 1 && version_compare(torch_version, FIRST_TORCH_WITH_REGULAR_COMPANIONS) >= 0);
-    if (!is_known || patch < 0 || !torch_is_companion(package_name))
+    if (!is_known || patch < 0)
         return NULL;
     array_each (row, companion_exceptions)
         if (text_equal(package_name, row->name) &&
             version_compare(torch_version, row->from_torch) >= 0 &&
             version_compare(torch_version, row->to_torch) <= 0)
             return row->version;
+    if (!torch_is_companion(package_name))
+        return NULL;
     if (text_equal(package_name, "torchaudio"))
         return text_format("%ld.%ld.%ld", major == 1 ? 0 : major, minor, patch);
     long offset = major == 1 ? TORCHVISION_OFFSET_IN_TORCH_1 : TORCHVISION_OFFSET_IN_TORCH_2;

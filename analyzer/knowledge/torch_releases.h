@@ -28,7 +28,7 @@ const char *torch_pypi_cuda(const char *version, const char *machine);
 
 /* torchvision and torchaudio, whose releases follow torch's. */
 bool torch_is_companion(const char *package_name);
-/* The release of a companion that goes with a torch, which may end in ".*". */
+/* The release of a companion, or torchcodec, that goes with a torch. It may end in ".*". */
 const char *torch_companion(const char *package_name, const char *torch_version);
 
 struct torch_build {

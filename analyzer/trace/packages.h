@@ -66,7 +66,7 @@ struct package {
 
     /* Looked for only where something went wrong. */
     string_list lost_files;     /* that it lists, and that are gone: the first few that matter */
-    string_list lists_missed;   /* modules that an import missed, and that it lists files for */
+    string_list lists_missed;   /* names that were missed, and that its files are or define */
     string_list spells_missed;  /* names that an import missed, and that its own source asks for */
     const char *numpy_1_binary; /* loaded beside a later NumPy, which it cannot use */
 

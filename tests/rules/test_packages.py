@@ -168,6 +168,14 @@ def test_siblings_that_work_are_a_note(env, diagnose, use):
     assert (result.faults, result.notes) == ([], ["package-conflict"])
 
 
+@pytest.mark.parametrize(("name", "faults"), [("encode", error("package-conflict")), ("sign", [])])
+def test_an_unrelated_package_took_the_name_of_a_module(env, diagnose, name, faults):
+    sources = {"__init__.py": "from .api import encode", "api.py": "\ndef encode(): pass"}
+    install(env, "pytoken", "2.9", {**sources, "keys.py": "one"}, module="tokens")
+    install(env, "tokens", "1.3", {"__init__.py": "", "keys.py": "other"})
+    assert diagnose(env.python, f"import tokens\ntokens.{name}").faults == faults
+
+
 def test_an_older_copy_written_over_the_one_that_is_needed(env, diagnose):
     install(env, "base", "2.8", {"__init__.py": "new = 1\n" + OUT_OF_MEMORY, "a.py": "new"})
     install(env, "vision", "0.23", "from base import new", ["base==2.8"])

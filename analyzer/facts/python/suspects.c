@@ -33,14 +33,34 @@ static void suspect(struct suspects *suspects, const struct package *package)
         map_add(&suspects->records, package->record);
 }
 
-static void suspect_sharers(struct suspects *suspects, const struct environment *environment,
-                            const char *module)
+/* An overwritten __init__.py no longer hands on what the files beside it define. */
+static void look_for_definition(struct trace *trace, struct package *package, struct miss miss)
 {
+    const char *beside = text_format("%s/*.py", miss.module);
+    content_list contents = contents_of(trace, package, NULL);
+    list_each (content, &contents) {
+        if (!text_matches(content->path, beside) || strchr(text_after(content->path, "/"), '/'))
+            continue;
+        const char *source = disk_read(path_join(package->site, content->path), NULL);
+        const char *const definitions[] = {"\n%s = ", "\ndef %s(", "\nclass %s(", "\nclass %s:"};
+        array_each (definition, definitions)
+            if (text_contains(source, text_replace(*definition, "%s", miss.name)))
+                strings_push_unique(&package->lists_missed, miss_whole(miss));
+    }
+}
+
+static void suspect_sharers(struct suspects *suspects, const struct environment *environment,
+                            struct miss miss)
+{
+    const char *module = miss_whole(miss);
     const char *top = text_slice(module, strcspn(module, "."));
     const package_list *sharers =
         environment ? map_get(&environment->packages_by_module, top) : NULL;
-    for (size_t index = 0; sharers && index < sharers->count; index++)
+    for (size_t index = 0; sharers && index < sharers->count; index++) {
         suspect(suspects, sharers->items[index]);
+        if (sharers->count > 1 && miss.name && sharers->items[index]->site)
+            look_for_definition(suspects->trace, sharers->items[index], miss);
+    }
 }
 
 /* A compiled module that is there, under a name that this Python does not look for. */
@@ -91,7 +111,7 @@ static void follow_error(struct suspects *suspects, const struct raised *error)
     const char *missed = miss_whole(error->miss);
     if (!missed || strpbrk(missed, " /*?["))
         return;
-    suspect_sharers(suspects, trace_environment(trace, error->python->environment), missed);
+    suspect_sharers(suspects, trace_environment(trace, error->python->environment), error->miss);
     check_spelling(trace, error);
     if (strchr(error->miss.module, '.') && error->miss.name)
         map_add(&suspects->missed, error->miss.module);
