@@ -41,6 +41,8 @@ class Case:
     finding: str | None = None
     severity: str = "error"
     names: list[str] = field(default_factory=list)
+    # The ids of further faults that the set-up really has, before the fix or after it.
+    other_faults: list[str] = field(default_factory=list)
     # What no error or warning may say, and what the text report must.
     forbid: list[str] = field(default_factory=list)
     says: list[str] = field(default_factory=list)
@@ -50,6 +52,8 @@ class Case:
     cured_status: int = 0
     # The only packages that the fix may leave removed: the ones that it replaces.
     removes: list[str] = field(default_factory=list)
+    # Why the printed fix is known to fail these checks. The test fails once it no longer does.
+    fix_fails: str = ""
 
     # Part of `make test-lab-quick`.
     quick: bool = False

@@ -45,7 +45,9 @@ def check_report(case, trace):
         assert not alarms, text
         assert all(load["harmless"] for load in document["failed_loads"]), text
     else:
-        assert len(alarms) == 1, f"one cause must give one finding:\n{text}"
+        assert alarms, text
+        others = {alarm["id"] for alarm in alarms[1:]}
+        assert others <= set(case.other_faults), f"one cause must give one finding:\n{text}"
     if not case.names:
         return None
 

@@ -43,11 +43,12 @@ def check_fix(home, finding, trace):
     assert fixed.returncode == home.case.cured_status, story
     assert packages - installed_packages(home.path) <= set(home.case.removes), story
     left = [other["id"] for other in report(trace)["findings"] if other["severity"] != "note"]
-    assert set(left) <= {"driver-missing", "no-device"} - {finding["id"]}, story
+    allowed = {"driver-missing", "no-device", *home.case.other_faults} - {finding["id"]}
+    assert set(left) <= allowed, f"{left}\n{story}"
 
 
 @pytest.mark.parametrize("case", case_parameters())
-def test_case(case, set_up, tmp_path):
+def test_case(case, set_up, tmp_path, request):
     home = set_up(case)
     with Footprints(METER) as memory:
         untraced = home.run(memory.untraced)
@@ -59,5 +60,7 @@ def test_case(case, set_up, tmp_path):
         assert outcome(traced) == outcome(untraced)
 
     finding = check_report(case, tmp_path / "run.trace")
+    if case.fix_fails:
+        request.applymarker(pytest.mark.xfail(reason=case.fix_fails, strict=True))
     if finding and finding["fix_commands"]:
         check_fix(home, finding, tmp_path / "fixed.trace")

@@ -23,7 +23,7 @@ NEED_A_GPU = {
 NEED_A_LIVE_PROCESS = {"library-replaced"}
 # Recorded by cudatrace 0.1.0, and never again.
 RELEASED_TRACES = sorted((ROOT / "tests/fixtures/format-1").glob("*.trace"))
-AWAITING_RULES = {case.name for case in CASES.values() if case.names and not case.finding}
+AWAITING_RULES = {case.name for case in CASES.values() if not fixture_path(case).exists()}
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)

@@ -17,8 +17,8 @@
 #include "os/disk.h"
 
 /* No run depends on these, and they are most of what packages declare. */
-#define EXTRAS_FOR_DEVELOPERS                                                                   \
-    "dev dev-* develop* *test* doc docs* documentation lint* quality style typ* check* cover* " \
+#define EXTRAS_FOR_DEVELOPERS                                                                      \
+    "ci dev dev-* develop* *test* doc docs* documentation lint* quality style typ* check* cover* " \
     "all all-* *-all"
 
 struct distribution *distribution_from_entry(const char *site, const char *entry)
