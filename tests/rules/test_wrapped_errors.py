@@ -10,9 +10,27 @@ TRACES = sorted((ROOT / "tests/fixtures/lab").glob("*.trace"))
 PROGRAM = "/home/user/program.py"
 # Nothing but the error's own words tells these from a run that works.
 KNOWN_ONLY_FROM_THE_ERROR = {
+    "bitsandbytes-older-than-triton",
+    "cuda-bindings-13-on-a-cuda-12-driver",
+    "cudnn-frontend-two-runtimes",
+    "diffusers-older-than-its-hub",
     "extension-built-without-gpu-or-arch-list",
+    "faiss-built-for-numpy1",
+    "faiss-cpu-asked-for-a-gpu",
     "flash-attn-build-isolation",
+    "gensim-older-than-scipy",
+    "jax-refuses-a-newer-jaxlib",
+    "lightgbm-wheel-without-cuda",
+    "mmcv-lite-has-no-ops",
+    "mpi4py-without-an-mpi",
+    "old-opencv-over-a-newer-one",
+    "openslide-without-its-library",
+    "pandas-built-for-numpy1",
+    "pydantic-bundled-by-another-python",
+    "pythonpath-of-another-python",
+    "tensorflow-probability-without-tf-keras",
     "torchcodec-without-ffmpeg",
+    "transformers-with-a-later-tokenizers",
     "triton-finds-no-compiler",
     "uv-build-isolation",
 }
