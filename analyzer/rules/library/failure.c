@@ -36,9 +36,10 @@ static const char *caller_of_cffi(const struct trace *trace, const struct load *
 {
     const struct run_error *error = error_of_load(trace, load);
     string_list files = error ? error_files(error) : (string_list){0};
-    while (text_contains(list_last(&files), "/cffi/"))
-        files.count--;
-    return list_last(&files);
+    const char *caller = NULL;
+    list_each (file, &files)
+        caller = text_contains(file, "/cffi/") ? caller : file;
+    return caller;
 }
 
 /* ctypes and cffi ask for whoever called them. */
