@@ -100,6 +100,22 @@ static void gather_errors(const struct trace *trace, struct ending *ending)
                                              (ending->root != uncaught || is_hidden));
 }
 
+static run_error_list without_repeats(const struct trace *trace, const run_error_list *errors)
+{
+    run_error_list distinct = {0};
+    struct map seen = {0};
+    list_each (error, errors) {
+        const struct python *python = trace_python_of(trace, error->process);
+        string_list parts = error_files(error);
+        list_push(&parts, error->type);
+        list_push(&parts, error->message);
+        list_push(&parts, python ? text_join(&python->search_path, ":") : "");
+        if (map_add(&seen, text_join(&parts, "\n")))
+            list_push(&distinct, error);
+    }
+    return distinct;
+}
+
 static enum mystery mystery_of(const struct trace *trace, const struct ending *ending)
 {
     const struct run_error *root = ending->root;
@@ -160,6 +176,7 @@ const struct ending *ending_of(const struct trace *trace)
     struct ending *ending = NEW(struct ending);
     ending->has_gpu = trace->gpus.count > 0 || gpu_host_has_gpu(trace->gpu_host);
     gather_errors(trace, ending);
+    ending->distinct = without_repeats(trace, &ending->errors);
     ending->mystery = mystery_of(trace, ending);
     ending->gpu_modules = modules_settle(trace, ending);
     ending->may_be_for_gpu = may_be_for_gpu(trace, ending);

@@ -18,6 +18,7 @@ struct ending {
     const struct python_exception *exception; /* uncaught: the command's own, or else the first */
     run_error_list
         errors; /* all that troubled the user, in any process, the earliest chain first */
+    run_error_list distinct;      /* less the repeats of other ranks and workers */
     const struct run_error *root; /* the one that the failure began with; NULL when none was seen */
     const struct python_exception
         *passed_over;            /* the last that was shown, and is not in `errors` */

@@ -55,7 +55,7 @@ static const struct run_error *error_through(const struct trace *trace, const st
 {
     list_each (error, &ending_of(trace)->errors)
         list_each (subject, &fault->subjects)
-            if ((error->kind != ERROR_OWN || fault->harm != HARM_UNTIDY) &&
+            if ((error->kind == ERROR_TELLING || fault->harm != HARM_UNTIDY) &&
                 is_on_path_of(trace, subject, error))
                 return error;
     return NULL;

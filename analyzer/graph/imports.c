@@ -43,7 +43,8 @@ static void add_import(struct collector *collector, int process, const char *loc
                        const char *record)
 {
     const struct trace *trace = collector->trace;
-    const struct environment *environment = graph_environment(trace, process);
+    const struct environment *environment =
+        map_has(&collector->locations, location) ? NULL : graph_environment(trace, process);
     if (!environment || !map_add(&collector->locations, location))
         return;
     struct import *import = NEW(struct import);
@@ -64,7 +65,7 @@ static void add_import(struct collector *collector, int process, const char *loc
 static void add_failed_imports(struct collector *collector, const struct raised *error)
 {
     const struct environment *environment =
-        graph_environment(collector->trace, error->python->process);
+        trace_environment(collector->trace, error->python->environment);
     list_each (frame, &error->frames) {
         const char *location = location_of(collector->trace, frame->file);
         if (frame_index > 0 && text_equal(frame->function, "<module>") && environment && location &&

@@ -66,7 +66,11 @@ static void add_last_events(const struct trace *trace, string_list *evidence)
         list_push(evidence,
                   text_format("The build ran %s (CUDA %s) on %s.", tools->nvcc_run,
                               text_or(tools->nvcc_run_version, "unknown"), tools->compiled));
-    const struct load *last = list_last(&trace->loads);
+    const struct load *last = NULL;
+    list_each (load, &trace->loads) {
+        const struct process *process = trace_process(trace, load->process);
+        last = process && optional_is(process->exit_code, 0) ? last : load;
+    }
     if (last && !last->failed && last->path && !ending_of(trace)->root)
         list_push(evidence, text_format("The last library to load was %s.", last->path));
 }

@@ -67,6 +67,13 @@ def test_a_cell_that_failed_until_its_module_was_installed(env, diagnose):
     assert "No problems" in cured.text
 
 
+def test_the_last_library_is_not_that_of_a_child_that_ended_well(env, diagnose):
+    child = CHILD.format("'-c', 'import _decimal'")
+    text = diagnose(env.python, f"import ctypes\n{child}ctypes.string_at(0)").text
+    last = text.partition("The last library to load was ")[2].split()[0]
+    assert "decimal" not in last and "mpdec" not in last
+
+
 CAUGHT = "import logging\ntry: raise RuntimeError('{}')\nexcept Exception: logging.exception('!')"
 
 

@@ -143,11 +143,17 @@ def test_a_package_without_its_compiled_part(env, diagnose):
     assert "compiled" not in diagnose(env.python, "import vision.text").text
 
 
+def test_a_private_name_of_a_plain_module_is_no_compiled_part(env, diagnose):
+    install(env, "text", "1.0", {"__init__.py": "from .tools import _split", "tools.py": ""})
+    assert diagnose(env.python, "import text").faults == error("package-failed")
+
+
 def install_two_in_one_folder(env):
     full = {"__init__.py": "def show(): pass", "core.py": "full", "contrib/__init__.pyi": ""}
     install(env, "cv-full", "4.10", full, module="cv")
     show = "def show():\n    raise RuntimeError('rebuild the library with GTK')\n"
-    show += "def resize():\n    raise ValueError('the size is empty')"
+    show += "def resize():\n    raise ValueError('the size is empty')\n"
+    show += "def area():\n    raise RuntimeError('cv: Assertion failed: npoints >= 0')"
     install(env, "cv-headless", "4.10", {"__init__.py": show, "core.py": "bare"}, module="cv")
     shutil.rmtree(env.site / "cv/contrib")
 
@@ -161,7 +167,7 @@ def test_a_sibling_that_overwrote_another(env, diagnose, use):
     assert [words[-1] for words in result.fix_words] == ["cv-headless", "cv-full==4.10"]
 
 
-@pytest.mark.parametrize("use", ["pass", "cv.resize()", "cv.imraed"])
+@pytest.mark.parametrize("use", ["pass", "cv.resize()", "cv.area()", "cv.imraed"])
 def test_siblings_that_work_are_a_note(env, diagnose, use):
     install_two_in_one_folder(env)
     result = diagnose(env.python, f"import cv\n{use}")

@@ -11,8 +11,24 @@
 #include "trace/torch.h"
 #include "words/packages.h"
 
-#define COMPILED_NAMES "_[!_]* *_C C *_ext *cuda* *_ops lib*"
+#define COMPILED_NAMES "*_C C *_ext *cuda* *_ops"
+/* In a checkout, these are as likely to be a slip of its author's. */
+#define PRIVATE_NAMES "_[!_]* lib*"
 #define REFUSAL_WORDS "*[Rr]equire* *ompatible* *[Nn]eeds* *supported* *>=*"
+
+static bool lacks_compiled_part(const struct package *package, const struct run_error *error,
+                                struct miss miss)
+{
+    const char *missed = miss_whole(miss), *name = miss_last(miss);
+    bool is_from_plain_module = miss.name && text_ends_with(error->message, ".py)") &&
+                                !text_ends_with(error->message, "/__init__.py)");
+    bool is_its_own_wish = error_import(error) || strings_contain(&package->spells_missed, missed);
+    if (package->has_binaries || is_from_plain_module || !is_its_own_wish ||
+        text_ends_with(error->type, "AttributeError") || text_contains(missed, "version"))
+        return false;
+    return text_matches_any(name, COMPILED_NAMES) ||
+           (!package->editable && text_matches_any(name, PRIVATE_NAMES));
+}
 
 static void report_unbuilt(finding_list *findings, const struct package *package,
                            const struct run_error *error, const char *missed)
@@ -149,11 +165,7 @@ static void check_error(const struct trace *trace, finding_list *findings,
     if (moved) {
         check_known(trace, findings, error, moved);
     } else if (caller && (owner == caller || (!owner && text_matches_any(missed, "*_C *_cuda*")))) {
-        bool is_its_own_wish =
-            error_import(error) || strings_contain(&caller->spells_missed, missed);
-        if (is_its_own_wish && !caller->has_binaries &&
-            !text_ends_with(error->type, "AttributeError") &&
-            text_matches_any(miss_last(miss), COMPILED_NAMES) && !text_contains(missed, "version"))
+        if (lacks_compiled_part(caller, error, miss))
             report_unbuilt(findings, caller, error, missed);
     } else if (owner && owner->version && caller && !caller->editable &&
                strings_contain(&caller->spells_missed, missed) &&

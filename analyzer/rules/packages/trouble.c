@@ -9,7 +9,7 @@
 run_error_list errors_of_program(const struct trace *trace)
 {
     run_error_list errors = {0};
-    list_each (error, &ending_of(trace)->errors) {
+    list_each (error, &ending_of(trace)->distinct) {
         const struct python *python = trace_python_of(trace, error->process);
         if (ending_of(trace)->is_troubled &&
             !(python && path_is_of_isolated_build(text_join(&python->search_path, ":"))))
