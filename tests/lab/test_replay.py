@@ -15,13 +15,14 @@ NEED_A_GPU = {
     "driver-compat-misused",
     "driver-init-failed",
     "driver-kernel-mismatch",
+    "gpu-code-invalid",
     "jit-slow",
     "no-kernel-image",
     "ptx-too-new",
 }
-# Only `pid` can see this one.
-NEED_A_LIVE_PROCESS = {"library-replaced"}
-# Recorded by cudatrace 0.1.0, and never again.
+# Only `pid` can see the first, and only `doctor` the second.
+NOT_OF_A_RUN = {"library-replaced", "machine-other-cpu"}
+# Recorded by the first release, and never again.
 RELEASED_TRACES = sorted((ROOT / "tests/fixtures/format-1").glob("*.trace"))
 AWAITING_RULES = {case.name for case in CASES.values() if not fixture_path(case).exists()}
 
@@ -47,4 +48,4 @@ def test_every_recorded_trace_has_a_case():
 def test_every_finding_that_needs_no_gpu_has_a_case():
     ids = set(re.findall(r'"([a-z]+-[a-z-]+)"', (ROOT / "analyzer/rules/table.def").read_text()))
     covered = {case.finding for case in CASES.values()}
-    assert ids - covered == NEED_A_GPU | NEED_A_LIVE_PROCESS
+    assert ids - covered == NEED_A_GPU | NOT_OF_A_RUN
