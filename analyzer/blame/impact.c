@@ -64,15 +64,17 @@ static bool is_libcs_own(const struct load *load)
             text_matches_any(path_name(load->requested_by), "libc.so.* libc-2.* libpthread*"));
 }
 
-/* The program asked for nothing more, but for other names of the same library, or the driver. */
+/* The program asked for nothing more, but for other names or builds of it, or the driver. */
 static bool is_last_request(const struct process *process, const struct load *load)
 {
     for (size_t index = process->loads.count; index-- > 0;) {
         const struct load *later = process->loads.items[index];
         if (later == load)
             return true;
+        bool is_sibling = load_is_of_package(load) && text_equal(source_import_name(later->path),
+                                                                 source_import_name(load->path));
         bool is_retry =
-            later->failed && (library_is_of_driver(later->name) ||
+            later->failed && (is_sibling || library_is_of_driver(later->name) ||
                               text_equal(library_stem(later->name), library_stem(load->name)));
         if (later->kind == LOAD_DLOPEN && !is_retry && !is_libcs_own(later))
             break;

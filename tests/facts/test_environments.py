@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from support.environments import Environment, record_conda, record_wheel, site_of, write
+from support.environments import Environment, site_of, write
 from support.harness import compile_library
 
 

@@ -11,7 +11,6 @@ PROGRAM = "/home/user/program.py"
 # Nothing but the error's own words tells these from a run that works.
 KNOWN_ONLY_FROM_THE_ERROR = {
     "bitsandbytes-older-than-triton",
-    "cuda-bindings-13-on-a-cuda-12-driver",
     "cudnn-frontend-two-runtimes",
     "diffusers-older-than-its-hub",
     "extension-built-without-gpu-or-arch-list",
@@ -29,7 +28,6 @@ KNOWN_ONLY_FROM_THE_ERROR = {
     "pydantic-bundled-by-another-python",
     "pythonpath-of-another-python",
     "tensorflow-probability-without-tf-keras",
-    "torchcodec-without-ffmpeg",
     "transformers-with-a-later-tokenizers",
     "triton-finds-no-compiler",
     "uv-build-isolation",

@@ -6,10 +6,11 @@ import pytest
 
 from support.harness import ROOT
 
-LAYERS = (
-    "base os knowledge trace formats graph words fold facts store launch "
-    "blame fix rules output views cli"
-).split()
+LAYERS = [
+    *("base", "os", "knowledge", "trace", "formats", "graph", "words"),
+    *("fold", "facts", "store", "launch"),
+    *("blame", "fix", "rules", "output", "views", "cli"),
+]
 # A mailed trace must give the same report, so these may not reach the disk.
 READ_ONLY_THE_TRACE = {"graph", "words", "blame", "fix", "rules"}
 READ_THE_MACHINE = {"os", "fold", "facts", "store", "launch"}

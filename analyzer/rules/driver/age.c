@@ -67,7 +67,7 @@ static void report_runtime(const struct trace *trace, finding_list *findings,
     if (torch && version_part(torch->built_for_cuda, 0) != major)
         torch = NULL;
     struct finding *finding = finding_add(
-        findings, FINDING_DRIVER_TOO_OLD, HARM_LATENT,
+        findings, FINDING_DRIVER_TOO_OLD, runtime.was_refused ? HARM_REAL : HARM_LATENT,
         "%s needs CUDA %ld, and %s supports only up to CUDA %s.",
         torch ? text_format("torch %s", text_or(torch->version, "")) : user_of(trace, runtime.file),
         major, driver_label(driver), driver->cuda_version);
