@@ -151,7 +151,12 @@ def test_a_failure_inside_a_package_names_it_and_blames_nothing(env, diagnose):
     assert "libraries are fine" in in_a_callback.text
 
 
-LOGS = "import logging\ndef serve(step):\n    try: step()\n    except Exception: logging.exception('!')\n"
+LOGS = """
+import logging
+def serve(step):
+    try: step()
+    except Exception: logging.exception("!")
+"""
 
 
 @pytest.mark.parametrize(
