@@ -41,21 +41,21 @@ def check_report(case, trace):
     for pattern in case.forbid:
         assert not any(mentions(alarm, pattern) for alarm in alarms), f"{pattern}\n{text}"
 
-    if not case.names or case.severity == "note":
+    if case.finding is None or case.severity == "note":
         assert not alarms, text
         assert all(load["harmless"] for load in document["failed_loads"]), text
     else:
         assert alarms, text
         others = {alarm["id"] for alarm in alarms[1:]}
         assert others <= set(case.other_faults), f"one cause must give one finding:\n{text}"
-    if not case.names:
+    if case.finding is None:
         return None
 
     # Notes have no order among themselves.
     candidates = alarms or [note for note in findings if note["id"] == case.finding]
     assert candidates, text
     first = candidates[0]
-    assert (first["id"], first["severity"]) == (case.finding or first["id"], case.severity), text
+    assert (first["id"], first["severity"]) == (case.finding, case.severity), text
     for culprit in case.names:
         assert mentions(first, culprit), f"{culprit}\n{text}"
     assert first["fix"] or case.severity == "note", text

@@ -24,13 +24,10 @@ NEED_A_GPU = {
 NOT_OF_A_RUN = {"library-replaced", "machine-other-cpu"}
 # Recorded by the first release, and never again.
 RELEASED_TRACES = sorted((ROOT / "tests/fixtures/format-1").glob("*.trace"))
-AWAITING_RULES = {case.name for case in CASES.values() if not fixture_path(case).exists()}
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_recorded_case(case):
-    if case.name in AWAITING_RULES:
-        pytest.skip("its trace is recorded once the trace holds the facts that it needs")
     assert fixture_path(case).exists(), f"record it: make lab-fixtures CASES={case.name}"
     check_report(case, fixture_path(case))
 
@@ -44,7 +41,6 @@ def test_every_recorded_trace_has_a_case():
     assert {path.stem for path in FIXTURES.glob("*.trace")} <= set(CASES)
 
 
-@pytest.mark.skipif(bool(AWAITING_RULES), reason="some cases do not name their finding yet")
 def test_every_finding_that_needs_no_gpu_has_a_case():
     ids = set(re.findall(r'"([a-z]+-[a-z-]+)"', (ROOT / "analyzer/rules/table.def").read_text()))
     covered = {case.finding for case in CASES.values()}
