@@ -82,7 +82,7 @@ static void gather_errors(const struct trace *trace, struct ending *ending)
         is_own_fault || ending->signal == SIGKILL || optional_is(trace->run.exit_code, 0);
     list_each (python, &trace->pythons)
         list_each (shown, &python->shown) {
-            if (shown_is_cured(python, shown))
+            if (shown_is_cured(python, shown) || shown_is_frameworks_probe(shown))
                 continue;
             if (is_unaccounted || !shown_is_handled(trace, python, shown, went_on))
                 errors_add_chain(&ending->errors, python->process, shown);

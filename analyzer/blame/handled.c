@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "blame/errors.h"
 #include "graph/errors.h"
+#include "knowledge/frameworks.h"
 
 bool python_is_command(const struct trace *trace, const struct python *python)
 {
@@ -60,6 +61,13 @@ bool shown_stayed_in_one_package(const struct python_exception *shown)
             return false;
     }
     return true;
+}
+
+bool shown_is_frameworks_probe(const struct python_exception *shown)
+{
+    const struct python_frame *catcher = list_first(&shown->frames);
+    return shown->shown_by == SHOWN_BY_LOG && catcher && shown_stayed_in_one_package(shown) &&
+           framework_kind_named(source_import_name(catcher->file));
 }
 
 static bool is_of_an_import(const struct python_exception *shown)

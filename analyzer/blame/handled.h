@@ -20,3 +20,6 @@ bool shown_stayed_in_one_package(const struct python_exception *shown);
 /* `went_on` says that the run ended well, or of something else. */
 bool shown_is_handled(const struct trace *trace, const struct python *python,
                       const struct python_exception *shown, bool went_on);
+
+/* A framework logs that a backend is not there, and goes on with the others. */
+bool shown_is_frameworks_probe(const struct python_exception *shown);

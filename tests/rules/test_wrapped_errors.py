@@ -95,10 +95,7 @@ def test_a_disguised_error_changes_no_blame(trace, tmp_path):
 
 
 @pytest.mark.parametrize("trace", [t for t in TRACES if "healthy" in t.stem], ids=lambda t: t.stem)
-def test_a_vague_error_raises_no_alarm_in_a_healthy_run(trace, tmp_path, request):
-    if trace.stem == "healthy-jax-on-the-cpu":
-        reason = "JAX logs a failed cuInit even when told to use the CPU, and that gets the blame"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_a_vague_error_raises_no_alarm_in_a_healthy_run(trace, tmp_path):
     records = read_trace(trace)
     run = records["run"][0]
     run.pop("exit_signal", None)
