@@ -53,9 +53,13 @@ static const char *packaged_file_of(const struct trace *trace, const struct run_
 {
     const char *packaged = NULL;
     string_list files = error ? error_files(error) : (string_list){0};
-    list_each (file, &files)
+    list_each (file, &files) {
+        const struct package *owner = graph_path_owner(trace, file);
+        /* An editable install is most often the user's own project. */
+        bool is_theirs = !owner || (owner->editable && error->kind == ERROR_OWN);
         if (!source_is_installed(file) || text_contains(file, "-packages/"))
-            packaged = graph_path_owner(trace, file) ? file : NULL;
+            packaged = is_theirs ? NULL : file;
+    }
     return packaged;
 }
 

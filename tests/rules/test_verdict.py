@@ -1,5 +1,7 @@
 """A failure that no rule explains is said to be one, and nothing is blamed for it."""
 
+import json
+
 import pytest
 
 from support.environments import write
@@ -176,3 +178,12 @@ def test_a_logged_error_counts_unless_it_was_a_probe(env, diagnose, program, is_
 def test_an_absent_module_is_named_with_the_python_that_lacks_it(env, diagnose):
     verdict = diagnose(env.python, "import absent").json["verdict"]
     assert verdict == f"The program imports 'absent', which {env.python} does not find."
+
+
+def test_a_bug_in_the_users_editable_project_is_their_own(env, diagnose, tmp_path):
+    checkout = tmp_path / "project"
+    write(checkout / "mine" / "__init__.py", "def fit(): raise ValueError('no rows')")
+    info = env.record("mine", "0.1", [write(env.site / "mine.pth", f"{checkout}\n")])
+    link = {"url": checkout.as_uri(), "dir_info": {"editable": True}}
+    write(info / "direct_url.json", json.dumps(link))
+    assert "a reason of its own" in diagnose(env.python, "import mine; mine.fit()").text
