@@ -64,3 +64,8 @@ bool path_is_inside(const char *path, const char *directory)
 {
     return path_relative(path, directory) != NULL;
 }
+
+bool path_is_in_site_packages(const char *path)
+{
+    return text_contains(path, "-packages/");
+}

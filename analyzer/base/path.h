@@ -15,3 +15,5 @@ const char *path_normalize(const char *path);
  * for a path outside it. */
 const char *path_relative(const char *path, const char *directory);
 bool path_is_inside(const char *path, const char *directory);
+/* Below a site-packages or dist-packages folder. False for NULL. */
+bool path_is_in_site_packages(const char *path);

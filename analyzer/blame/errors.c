@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 
@@ -57,7 +58,7 @@ const char *error_import(const struct run_error *error)
     const char *file = NULL, *caller = NULL;
     list_each (frame, &error->frames) {
         bool is_main = !caller || text_contains(caller, "runpy");
-        if (text_equal(frame->function, "<module>") && text_contains(frame->file, "-packages/") &&
+        if (text_equal(frame->function, "<module>") && path_is_in_site_packages(frame->file) &&
             !is_main)
             file = frame->file;
         caller = frame->file;

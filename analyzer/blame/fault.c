@@ -63,9 +63,10 @@ static const struct run_error *error_through(const struct trace *trace, const st
 
 static bool was_open_at_death(const struct trace *trace, const struct fault *fault)
 {
+    if (!ending_of(trace)->signal)
+        return false;
     list_each (load, &trace->loads)
-        if (load->unfinished && ending_of(trace)->signal &&
-            fault_concerns(fault, SUBJECT_FILE, load->path))
+        if (load->unfinished && fault_concerns(fault, SUBJECT_FILE, load->path))
             return true;
     return false;
 }

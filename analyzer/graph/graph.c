@@ -145,7 +145,7 @@ const struct package *graph_path_owner(const struct trace *trace, const char *pa
     list_each (environment, &trace->environments)
         owner = owner ? owner : site_owner(environment, path);
     /* A checkout often holds its own environment. */
-    if (owner || text_contains(path, "-packages/"))
+    if (owner || path_is_in_site_packages(path))
         return owner;
     list_each (package, &trace->packages)
         if (package->checkout && path_is_inside(path, package->checkout))

@@ -1,5 +1,6 @@
 /* The failure arose while a package was imported, and no other rule knows why. */
 
+#include "base/path.h"
 #include "base/text.h"
 #include "graph/graph.h"
 #include "rules/rule.h"
@@ -15,7 +16,7 @@ static const char *file_being_imported(const struct trace *trace)
                    ? error_import(ending->root)
                    : NULL;
     list_each (load, &trace->loads)
-        if (load->initializing && ending->mystery && text_contains(load->path, "-packages/"))
+        if (load->initializing && ending->mystery && path_is_in_site_packages(load->path))
             return load->path;
     return NULL;
 }

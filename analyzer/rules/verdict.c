@@ -57,7 +57,7 @@ static const char *packaged_file_of(const struct trace *trace, const struct run_
         const struct package *owner = graph_path_owner(trace, file);
         /* An editable install is most often the user's own project. */
         bool is_theirs = !owner || (owner->editable && error->kind == ERROR_OWN);
-        if (!source_is_installed(file) || text_contains(file, "-packages/"))
+        if (!source_is_installed(file) || path_is_in_site_packages(file))
             packaged = is_theirs ? NULL : file;
     }
     return packaged;
@@ -105,7 +105,7 @@ static struct verdict failure_verdict(const struct trace *trace, bool has_warnin
     };
     /* An all-clear needs evidence too. */
     bool is_clear = !loads.count && !has_warning && !trace->gaps.count && !ending->passed_over;
-    const char *build = build_failure_sentence(trace);
+    const char *build = build_failure_sentence(trace), *absence = absent_module(trace, root);
     if (build) {
         verdict.sentence = build;
     } else if (root && error_is_out_of_memory(root)) {
@@ -118,9 +118,9 @@ static struct verdict failure_verdict(const struct trace *trace, bool has_warnin
         verdict.sentence = text_format("The program %s inside %s, and no known cause matches.",
                                        outcome, words_package(package));
         verdict.evidence = package_circumstances(trace, package, file);
-    } else if (absent_module(trace, root)) {
-        verdict.sentence = absent_module(trace, root);
-    } else if (root && !text_contains(root->file, "-packages/") &&
+    } else if (absence) {
+        verdict.sentence = absence;
+    } else if (root && !path_is_in_site_packages(root->file) &&
                (root->kind == ERROR_OWN || (root->kind == ERROR_PLAIN && is_clear))) {
         verdict.kind = VERDICT_UNRELATED;
         verdict.sentence =

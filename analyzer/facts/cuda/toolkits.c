@@ -93,7 +93,7 @@ static bool has_own(struct trace *trace, const char *root, const char *patterns)
 
 static bool is_toolkit(struct trace *trace, const char *root)
 {
-    if (inventory_prefix_of(trace, root) || text_contains(root, "-packages/"))
+    if (inventory_prefix_of(trace, root) || path_is_in_site_packages(root))
         return false;
     if (version_from_json(root) || version_from_text(root))
         return true;

@@ -81,7 +81,7 @@ static void read_lists(struct dpkg_index *index, enum tier tier, const char *pat
 static const char *likely_packages(const char *path)
 {
     if (text_contains(path, "/python3"))
-        return text_contains(path, "-packages/") ? "python3-*" : "python3.* libpython3.*";
+        return path_is_in_site_packages(path) ? "python3-*" : "python3.* libpython3.*";
     const char *stem = package_name_normalize(text_or(library_stem(path), path_name(path)));
     const char *usual =
         library_stem(path) ? "libc6:* libssl[0-9]* zlib1g:*" : "coreutils findutils util-linux";

@@ -15,7 +15,7 @@ static bool holds_no_packages(const char *entry)
 {
     return text_matches_any(path_name(entry),
                             "*.zip python3.[0-9] python3.[0-9][0-9] lib-dynload") ||
-           (text_contains(entry, "-packages/") && !text_ends_with(entry, ".egg"));
+           (path_is_in_site_packages(entry) && !text_ends_with(entry, ".egg"));
 }
 
 static const char *follow_links(struct trace *trace, struct environment *environment,

@@ -29,7 +29,7 @@ static struct surroundings surroundings_of(struct trace *trace, const char *path
     for (const char *above = folder; folder_above(above); above = folder_above(above)) {
         if (text_equal(above, around.prefix))
             break;
-        if (!text_contains(above, "-packages/") || text_ends_with(above, ".egg"))
+        if (!path_is_in_site_packages(above) || text_ends_with(above, ".egg"))
             list_push(&around.sites, above);
         if (folder_is_site(above))
             return around;
@@ -73,7 +73,7 @@ static receipt_list find_receipts(struct trace *trace, const struct surroundings
     /* `sudo pip` can write there too, but reading its records for libc would be a waste. */
     bool is_systems = !around->prefix && !library_component(around->path) &&
                       text_matches_any(around->path, "/usr/bin/* /usr/lib* /bin/* /lib*") &&
-                      !text_contains(around->path, "-packages/");
+                      !path_is_in_site_packages(around->path);
     receipt_list receipts = is_systems ? (receipt_list){0} : environment_receipts(trace, around);
     if (!receipts.count && !around->prefix)
         dpkg_find_receipts(trace, around->path, &receipts);
@@ -107,7 +107,7 @@ static struct package *unlisted_owner(struct trace *trace, const struct surround
     if (library_component(around->path))
         return NULL;
     /* A checkout often holds its own environment, and `pip install -e URL` does the reverse. */
-    bool is_installed = text_contains(around->path, "-packages/") ||
+    bool is_installed = path_is_in_site_packages(around->path) ||
                         text_starts_with(path_relative(around->path, around->prefix), "lib");
     struct package *package = is_installed ? NULL : editable_owner(trace, around->path);
     list_each (site, &around->sites)
@@ -188,7 +188,7 @@ static enum origin origin_of(const struct file *file, const struct package *owne
         return ORIGIN_DRIVER;
     bool is_system_folder =
         text_matches_any(file->path, "/usr/* /lib/* /lib32/* /lib64/* /bin/*") &&
-        !file->environment && !text_contains(file->path, "-packages/");
+        !file->environment && !path_is_in_site_packages(file->path);
     return owner || is_system_folder ? ORIGIN_SYSTEM : ORIGIN_OTHER;
 }
 

@@ -11,7 +11,7 @@ enum {
 static bool was_installed(const struct file *file)
 {
     return file->state == FILE_REPLACED || file->component || file->environment ||
-           text_contains(file->path, "-packages/");
+           path_is_in_site_packages(file->path);
 }
 
 static const char *what_happened(const struct file *file)
@@ -22,7 +22,7 @@ static const char *what_happened(const struct file *file)
 /* A system update under a long-lived process is routine, and needs nothing done. */
 static bool can_change_results(const struct file *file)
 {
-    return file->component || text_contains(file->path, "-packages/");
+    return file->component || path_is_in_site_packages(file->path);
 }
 
 void rule_library_replaced(const struct trace *trace, finding_list *findings)

@@ -5,36 +5,36 @@
 #include "views/wording.h"
 #include "words/phrases.h"
 
-/* The finding that kept a GPU from a program that asked for one and then carried on. */
-static const struct finding *silent_fallback(const struct report *report)
+/* A program asked for a GPU, got none, and carried on. */
+static bool fell_back_in_silence(const struct report *report)
 {
     const struct trace *trace = report->trace;
     if (ending_of(trace)->is_troubled || trace->run.kind != RUN_COMMAND || trace->gaps.count ||
         (trace->driver && optional_is(trace->driver->init_result, RESULT_SUCCESS)))
-        return NULL;
+        return false;
     list_each (finding, &report->findings)
         if (finding->fault.denies_gpu ||
             (text_equal(finding->id, "cpu-only-framework") && trace->intents.count))
-            return finding;
-    return NULL;
+            return true;
+    return false;
 }
 
 /* A run that was interrupted has not failed, but it has not proved itself either. */
-static const char *healthy_sentence(const struct report *report, bool incomplete)
+static const char *healthy_sentence(const struct report *report, bool incomplete, bool fell_back)
 {
     const struct run *run = &report->trace->run;
     if (run->exit_signal.known || run->exit_code.value != 0)
         return text_format("Nothing was wrong until it was stopped (%s).", wording_exit(run));
     if (incomplete)
         return "Nothing wrong was seen.";
-    return silent_fallback(report) ? "No problems with the libraries." : report->verdict.sentence;
+    return fell_back ? "No problems with the libraries." : report->verdict.sentence;
 }
 
 static enum tone add_own_sentences(const struct report *report, bool incomplete,
                                    string_list *sentences)
 {
     const struct verdict *verdict = &report->verdict;
-    bool fell_back = silent_fallback(report) != NULL;
+    bool fell_back = fell_back_in_silence(report);
     if (fell_back)
         list_push(sentences, "No GPU was used.");
     if (verdict->kind == VERDICT_FOUND || verdict->kind == VERDICT_UNEXPLAINED) {
@@ -43,7 +43,8 @@ static enum tone add_own_sentences(const struct report *report, bool incomplete,
     }
     bool is_healthy = verdict->kind == VERDICT_HEALTHY;
     list_push(sentences, report_runtime_sentence(report));
-    list_push(sentences, is_healthy ? healthy_sentence(report, incomplete) : verdict->sentence);
+    list_push(sentences,
+              is_healthy ? healthy_sentence(report, incomplete, fell_back) : verdict->sentence);
     return is_healthy && !incomplete && !fell_back ? TONE_GOOD : TONE_WARNING;
 }
 
