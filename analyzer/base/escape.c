@@ -75,3 +75,11 @@ const char *escape_for_shell(const char *word)
     const char *quoted = text_replace(text_replace(word, "\\", "\\\\"), "'", "\\'");
     return text_format("$'%s'", escape_for_terminal(quoted));
 }
+
+const char *escape_words_for_shell(string_list words)
+{
+    string_list quoted = {0};
+    list_each (word, &words)
+        list_push(&quoted, escape_for_shell(word));
+    return text_join(&quoted, " ");
+}

@@ -19,6 +19,16 @@
         (list)->items[(list)->count++] = pushed_;                                        \
     } while (0)
 
+#define list_extend(list, more)             \
+    do {                                    \
+        __auto_type extension_ = (more);    \
+        list_each (extending_, &extension_) \
+            list_push(list, extending_);    \
+    } while (0)
+
+/* After a list is copied: what is pushed on to this copy will not reach the other. */
+#define list_detach(list) ((list)->capacity = (list)->count)
+
 /* Declares `item` and `item_index`. The body may push, break and continue. */
 #define list_each(item, list)                                                                   \
     for (size_t item##_index = 0, item##_done = 1; item##_done && item##_index < (list)->count; \

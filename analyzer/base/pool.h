@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <string.h>
 
 struct pool;
 
@@ -10,6 +11,9 @@ __attribute__((malloc, returns_nonnull)) void *pool_alloc(size_t size);
 __attribute__((malloc, returns_nonnull)) void *pool_alloc_array(size_t count, size_t size);
 
 #define NEW(type) ((type *)pool_alloc(sizeof(type)))
+/* A new struct, from the parts of its initializer; and a copy of one. */
+#define NEW_WITH(type, ...) NEW_COPY(type, (&(type){__VA_ARGS__}))
+#define NEW_COPY(type, original) ((type *)memcpy(NEW(type), original, sizeof(type)))
 
 struct pool *pool_create(void);
 struct pool *pool_current(void);

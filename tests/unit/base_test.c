@@ -1,6 +1,9 @@
+#include <string.h>
+
 #include "base/escape.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "base/query.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "os/subprocess.h"
@@ -22,6 +25,37 @@ TEST(list_each_honours_break_and_continue)
 static int compare_first_letters(const void *left, const void *right)
 {
     return *(const char *)left - *(const char *)right;
+}
+
+TEST(queries_find_the_first_the_last_and_the_best)
+{
+    string_list words = text_words("a bb cc d", " ");
+    assert_string_equal(first_of(word, words, strlen(word) == 2), "bb");
+    assert_string_equal(last_of(word, words, strlen(word) == 2), "cc");
+    assert_string_equal(best_of(word, words, (long)strlen(word)), "bb");
+    assert_string_equal(first_of(word, words, word_index > 2), "d");
+    assert_null(first_of(word, words, strlen(word) == 3));
+    assert_null(best_of(word, words, -(long)strlen(word)));
+}
+
+TEST(queries_collect_and_count)
+{
+    string_list words = text_words("a bb cc d", " ");
+    string_list brief = those_of(word, words, strlen(word) == 1);
+    string_list lengths =
+        texts_of(word, words, *word == 'a' ? NULL : text_format("%zu", strlen(word)));
+    assert_string_equal(text_join(&brief, ","), "a,d");
+    assert_string_equal(text_join(&lengths, ","), "2,1");
+    assert_int_equal(count_of(word, words, strlen(word) == 2), 2);
+}
+
+TEST(a_query_reads_its_list_once_and_stops_at_its_answer)
+{
+    int lists = 0, tests = 0;
+    assert_true(any_of(word, (lists++, text_words("a b c", " ")), (tests++, *word == 'b')));
+    assert_int_equal(lists, 1);
+    assert_int_equal(tests, 2);
+    assert_false(any_of(word, text_words("", " "), word));
 }
 
 TEST(sorting_keeps_the_order_of_equals)
@@ -105,6 +139,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(list_each_honours_break_and_continue),
+        cmocka_unit_test(queries_find_the_first_the_last_and_the_best),
+        cmocka_unit_test(queries_collect_and_count),
+        cmocka_unit_test(a_query_reads_its_list_once_and_stops_at_its_answer),
         cmocka_unit_test(sorting_keeps_the_order_of_equals),
         cmocka_unit_test(map_tells_an_absent_key_from_a_null_value),
         cmocka_unit_test(lines_survive_windows_editors),
