@@ -1,14 +1,9 @@
-#include "blame/ending.h"
+#include "blame/handled.h"
 
 #include <signal.h>
-#include <string.h>
 
-#include "base/pool.h"
-#include "base/text.h"
-#include "blame/handled.h"
-#include "blame/modules.h"
+#include "knowledge/build_tools.h"
 #include "knowledge/frameworks.h"
-#include "trace/torch.h"
 
 enum {
     /* A shell reports a child's signal as this plus its number. */
@@ -47,73 +42,62 @@ static const struct run_error *most_telling(const run_error_list *errors)
     list_each (error, errors) {
         /* In a notebook, earlier cells are past, but for one that left a name undefined. */
         bool is_later_cell = best && error->chain != best->chain &&
-                             error->chain->shown_by == SHOWN_BY_NOTEBOOK &&
-                             !error_is_of_absence(error);
+                             error->chain->shown_by == SHOWN_BY_NOTEBOOK && !error->is_of_absence;
         if (!best || error->kind > best->kind || is_later_cell)
             best = error;
     }
     return best;
 }
 
-/* Where the program's own error only passes a failure on, the cause is looked for in every process.
- */
+static enum sequel sequel_of(const struct trace *trace, const struct ending *ending,
+                             bool is_own_fault)
+{
+    if (is_own_fault || ending->signal == SIGKILL || optional_is(trace->run.exit_code, 0))
+        return SEQUEL_WENT_ON;
+    bool is_accounted = ending->signal || (ending->root && ending->root->kind >= ERROR_OWN);
+    return ending->failed && !is_accounted ? SEQUEL_UNACCOUNTED : SEQUEL_UNCLEAR;
+}
+
+/* Where the program's own error only passes a failure on, any process may have the cause. */
 static void gather_errors(const struct trace *trace, struct ending *ending)
 {
     const struct python *program = program_of(trace);
-    run_error_list own = {0};
-    if (program)
-        errors_add_chain(&own, program->process, program->exception);
+    run_error_list own = errors_of_chain(trace, maybe(program, process), maybe(program, exception));
     const struct run_error *last = most_telling(&own);
-    bool is_own_fault = last && last->kind == ERROR_OWN && !error_is_of_absence(last);
+    bool is_own_fault = last && last->kind == ERROR_OWN && !last->is_of_absence;
     list_each (python, &trace->pythons)
         if (python == program || !is_own_fault || !python_is_probe(trace, python))
-            errors_add_chain(&ending->errors, python->process, python->exception);
-    ending->failed = has_failed(&trace->run, ending->errors.count > 0);
-    ending->signal = ending->failed ? signal_of(&trace->run) : 0;
+            list_extend(&ending->errors,
+                        errors_of_chain(trace, python->process, python->exception));
     list_sort(&ending->errors, by_time);
-    const struct run_error *root = python_is_command(trace, program) ? last : NULL;
-    const struct run_error *first = list_first(&ending->errors);
     const struct run_error *uncaught = most_telling(&ending->errors);
-    bool is_open = !root || root->kind < ERROR_OWN;
-    ending->exception = root && !is_open ? root->chain : first ? first->chain : NULL;
+    ending->failed = has_failed(&trace->run, uncaught);
+    ending->signal = ending->failed ? signal_of(&trace->run) : 0;
+    ending->root = python_is_command(trace, program) ? last : NULL;
+    bool is_open = !ending->root || ending->root->kind < ERROR_OWN;
+    ending->exception = maybe(is_open ? list_first(&ending->errors) : ending->root, chain);
 
-    bool is_unaccounted = ending->failed && is_open && !is_own_fault && !ending->signal;
-    bool went_on =
-        is_own_fault || ending->signal == SIGKILL || optional_is(trace->run.exit_code, 0);
-    list_each (python, &trace->pythons)
-        list_each (shown, &python->shown) {
-            if (shown_is_cured(python, shown) || shown_is_frameworks_probe(shown))
-                continue;
-            if (is_unaccounted || !shown_is_handled(trace, python, shown, went_on))
-                errors_add_chain(&ending->errors, python->process, shown);
-            else if (!shown_stayed_in_one_package(shown))
-                ending->passed_over = shown;
-        }
+    ending_add_shown(trace, ending, sequel_of(trace, ending, is_own_fault));
     list_sort(&ending->errors, by_time);
     const struct run_error *deeper = ending->signal ? uncaught : most_telling(&ending->errors);
-    ending->root = is_open && (!root || deeper->kind > root->kind) ? deeper : root;
+    if (is_open && (!ending->root || deeper->kind > ending->root->kind))
+        ending->root = deeper;
     /* `| tee` hides the program's status, and a job whose worker died hangs until it is stopped. */
     bool is_hidden = (last && !is_own_fault) ||
                      (uncaught && signal_of(&trace->run) &&
                       !python_is_probe(trace, trace_python_of(trace, uncaught->process)));
-    ending->is_troubled = ending->failed || (ending->root && ending->root->kind == ERROR_TELLING &&
+    ending->is_troubled = ending->failed || (maybe(ending->root, kind) == ERROR_TELLING &&
                                              (ending->root != uncaught || is_hidden));
 }
 
-static run_error_list without_repeats(const struct trace *trace, const run_error_list *errors)
+static bool is_new_to_program(const struct trace *trace, const struct run_error *error,
+                              struct map *seen)
 {
-    run_error_list distinct = {0};
-    struct map seen = {0};
-    list_each (error, errors) {
-        const struct python *python = trace_python_of(trace, error->process);
-        string_list parts = error_files(error);
-        list_push(&parts, error->type);
-        list_push(&parts, error->message);
-        list_push(&parts, python ? text_join(&python->search_path, ":") : "");
-        if (map_add(&seen, text_join(&parts, "\n")))
-            list_push(&distinct, error);
-    }
-    return distinct;
+    const struct python *python = trace_python_of(trace, error->process);
+    const char *path = python ? text_join(&python->search_path, ":") : "";
+    return !path_is_of_isolated_build(path) &&
+           map_add(seen, text_format("%s\n%s\n%s\n%s", text_join(&error->files, "\n"), error->type,
+                                     error->message, path));
 }
 
 static enum mystery mystery_of(const struct trace *trace, const struct ending *ending)
@@ -127,35 +111,20 @@ static enum mystery mystery_of(const struct trace *trace, const struct ending *e
     return is_usage ? MYSTERY_TELLING : MYSTERY_SILENT;
 }
 
-static bool has_intent(const struct trace *trace, enum intent_kind kind)
-{
-    list_each (intent, &trace->intents)
-        if (intent->kind == kind)
-            return true;
-    return false;
-}
-
 /* Code on top of most frameworks asks whether there is a GPU, and does without. */
 static bool imported_only_gpu_frameworks(const struct trace *trace)
 {
-    bool has_any = false;
-    list_each (framework, &trace->frameworks) {
-        const struct framework_kind *kind = framework_kind_named(framework->name);
-        if (framework->imported && !(kind && kind->needs_gpu))
-            return false;
-        has_any |= framework->imported;
-    }
-    return has_any;
+    framework_list imported = those_of(framework, trace->frameworks, framework->imported);
+    return imported.count &&
+           !any_of(framework, imported, !maybe(framework_kind_named(framework->name), needs_gpu));
 }
 
 /* A script that checks for a GPU ends in an assertion, an error of its own, or status 1. */
-static bool may_be_for_gpu(const struct trace *trace, const struct ending *ending)
+static bool may_be_for_gpu(const struct trace *trace, const struct run_error *root)
 {
-    const struct run_error *root = ending->root;
-    bool demands = has_intent(trace, INTENT_DEMANDS_GPU);
-    bool accepts_cpu = !demands && has_intent(trace, INTENT_ACCEPTS_CPU);
-    if (!ending->failed)
-        return false;
+    bool demands = any_of(intent, trace->intents, intent->kind == INTENT_DEMANDS_GPU);
+    bool accepts_cpu =
+        !demands && any_of(intent, trace->intents, intent->kind == INTENT_ACCEPTS_CPU);
     if (!root)
         return !trace->pythons.count || (optional_is(trace->run.exit_code, 1) && !accepts_cpu);
     if (text_matches_any(root->type, "*ImportError ModuleNotFoundError OSError"))
@@ -172,39 +141,31 @@ const struct ending *ending_of(const struct trace *trace)
 {
     if (trace->ending)
         return trace->ending;
-
     struct ending *ending = NEW(struct ending);
+    struct map seen = {0};
     ending->has_gpu = trace->gpus.count > 0 || gpu_host_has_gpu(trace->gpu_host);
     gather_errors(trace, ending);
-    ending->distinct = without_repeats(trace, &ending->errors);
+    if (ending->is_troubled)
+        ending->program_errors =
+            those_of(error, ending->errors, is_new_to_program(trace, error, &seen));
     ending->mystery = mystery_of(trace, ending);
     ending->gpu_modules = modules_settle(trace, ending);
-    ending->may_be_for_gpu = may_be_for_gpu(trace, ending);
-    ((struct trace *)trace)->ending = ending;
-
-    return ending;
+    ending->may_be_for_gpu = ending->failed && may_be_for_gpu(trace, ending->root);
+    return ((struct trace *)trace)->ending = ending;
 }
 
 const struct run_error *ending_error_with(const struct trace *trace, const char *clue)
 {
-    list_each (error, &ending_of(trace)->errors)
-        if (error_holds(error, clue))
-            return error;
-    return NULL;
+    return first_of(error, ending_of(trace)->errors, error_holds(error, clue));
 }
 
 const struct run_error *ending_error_matching(const struct trace *trace, const char *patterns)
 {
-    list_each (error, &ending_of(trace)->errors)
-        if (patterns && text_matches_any(error->message, patterns))
-            return error;
-    return NULL;
+    return first_of(error, ending_of(trace)->errors, text_matches_any(error->message, patterns));
 }
 
 const char *ending_symptom(const struct trace *trace)
 {
     const struct ending *ending = ending_of(trace);
-    if (ending->root)
-        return error_text(ending->root);
-    return ending->signal ? strsignal(ending->signal) : NULL;
+    return text_or(error_text(ending->root), ending->signal ? strsignal(ending->signal) : NULL);
 }

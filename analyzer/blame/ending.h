@@ -16,12 +16,11 @@ struct ending {
     int signal;   /* that it failed by, its own or one that a shell passed on; else 0 */
     bool has_gpu; /* the machine has one, as far as the trace shows */
     const struct python_exception *exception; /* uncaught: the command's own, or else the first */
-    run_error_list
-        errors; /* all that troubled the user, in any process, the earliest chain first */
-    run_error_list distinct;      /* less the repeats of other ranks and workers */
+    run_error_list errors; /* all that troubled the user, in any process, the earliest first */
+    /* Those of a troubled run, less other ranks' repeats and an installer's throwaway Python's. */
+    run_error_list program_errors;
     const struct run_error *root; /* the one that the failure began with; NULL when none was seen */
-    const struct python_exception
-        *passed_over;            /* the last that was shown, and is not in `errors` */
+    const struct python_exception *passed_over; /* the last shown that is not in `errors` */
     bool is_troubled;            /* it failed, or it showed a telling error and went on */
     gpu_module_list gpu_modules; /* the trace's, with those that it points at marked as failed */
     enum mystery mystery;
@@ -37,3 +36,6 @@ const struct run_error *ending_error_matching(const struct trace *trace, const c
 
 /* What the user saw: the root error, else the signal that killed the program, else NULL. */
 const char *ending_symptom(const struct trace *trace);
+
+/* For ending_of, once the rest is known. */
+gpu_module_list modules_settle(const struct trace *trace, const struct ending *ending);

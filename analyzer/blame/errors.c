@@ -1,11 +1,6 @@
 #include "blame/errors.h"
 
 #include <fnmatch.h>
-#include <string.h>
-
-#include "base/path.h"
-#include "base/pool.h"
-#include "base/text.h"
 
 enum {
     SHORT_SENTENCE = 40,
@@ -53,61 +48,19 @@ const char *source_import_name(const char *path)
     return below ? text_slice(below, strcspn(below, "/.")) : NULL;
 }
 
-const char *error_import(const struct run_error *error)
-{
-    const char *file = NULL, *caller = NULL;
-    list_each (frame, &error->frames) {
-        bool is_main = !caller || text_contains(caller, "runpy");
-        if (text_equal(frame->function, "<module>") && path_is_in_site_packages(frame->file) &&
-            !is_main)
-            file = frame->file;
-        caller = frame->file;
-    }
-    return file;
-}
-
-string_list error_files(const struct run_error *error)
-{
-    string_list files = {0};
-    list_each (frame, &error->frames)
-        if (frame->file)
-            list_push(&files, frame->file);
-    if (error->file)
-        list_push(&files, error->file);
-    return files;
-}
-
 bool error_holds(const struct run_error *error, const char *clue)
 {
     return clue && (strcasestr(error->type, clue) || strcasestr(error->message, clue));
 }
 
-bool error_is_about_data(const struct run_error *error)
-{
-    return text_matches_any(error->type, DATA_TYPES);
-}
-
-bool error_is_of_absence(const struct run_error *error)
-{
-    return text_equal(error->type, "NameError") || text_contains(error->message, "NoneType");
-}
-
-bool error_is_out_of_memory(const struct run_error *error)
-{
-    return text_matches(error->type, "*OutOfMemoryError") ||
-           text_starts_with(error->message, "CUDA out of memory");
-}
-
 static bool has_word(const struct run_error *error, const char *patterns)
 {
     const char *text = text_format("%s: %s ", error->type, error->message);
-    string_list phrases = text_words(EVERYDAY_PHRASES, "|"), words = text_words(patterns, "|");
+    string_list phrases = text_words(EVERYDAY_PHRASES, "|");
     list_each (phrase, &phrases)
         text = text_replace(text, phrase, "size");
-    list_each (word, &words)
-        if (fnmatch(text_format("*%s*", word), text, FNM_CASEFOLD) == 0)
-            return true;
-    return false;
+    return any_of(word, text_words(patterns, "|"),
+                  fnmatch(text_format("*%s*", word), text, FNM_CASEFOLD) == 0);
 }
 
 static enum error_kind kind_of(const struct run_error *error)
@@ -115,11 +68,11 @@ static enum error_kind kind_of(const struct run_error *error)
     if (text_matches_any(error->type, CHILD_TYPES) ||
         text_contains(error->message, TRACEBACK_HEADING))
         return ERROR_PASSED_ON;
-    if (error_is_out_of_memory(error))
+    if (error->is_out_of_memory)
         return ERROR_OWN;
-    if (error_is_about_data(error))
+    if (error->is_about_data)
         return has_word(error, LIBRARY_FILE_WORDS) ? ERROR_TELLING : ERROR_OWN;
-    if (error_import(error) || has_word(error, LIBRARY_WORDS))
+    if (error->import || has_word(error, LIBRARY_WORDS))
         return ERROR_TELLING;
     if (has_word(error, MODEL_WORDS))
         return ERROR_OWN;
@@ -130,60 +83,68 @@ static enum error_kind kind_of(const struct run_error *error)
     return text_matches_any(error->type, LOGIC_TYPES) ? ERROR_OWN : ERROR_PLAIN;
 }
 
+static void work_out(const struct trace *trace, struct run_error *error)
+{
+    const char *caller = NULL;
+    list_each (frame, &error->frames) {
+        bool is_main = !caller || text_contains(caller, "runpy");
+        if (text_equal(frame->function, "<module>") && path_is_in_site_packages(frame->file) &&
+            !is_main)
+            error->import = frame->file;
+        caller = frame->file;
+        list_push(&error->files, frame->file);
+    }
+    list_push(&error->files, error->file);
+    error->files = those_of(file, error->files, file);
+    error->source = graph_real_path(trace, text_or(frames_caller(&error->frames), error->file));
+    error->miss = miss_parse(error->message);
+    error->is_about_data = text_matches_any(error->type, DATA_TYPES);
+    error->is_of_absence =
+        text_equal(error->type, "NameError") || text_contains(error->message, "NoneType");
+    error->is_out_of_memory = text_matches(error->type, "*OutOfMemoryError") ||
+                              text_starts_with(error->message, "CUDA out of memory");
+    error->kind = kind_of(error);
+}
+
 /* The error that a quoted traceback ends in: the first line after its last frame's. */
-static struct run_error *quoted_error(const struct run_error *outer)
+static struct python_cause quoted_in(const struct python_cause *outer)
 {
     string_list lines = text_lines(text_after(outer->message, TRACEBACK_HEADING));
-    struct run_error *error = NULL;
+    struct python_cause quoted = {0};
     const char *file = NULL;
-    list_each (line, &lines) {
+    list_each (line, &lines)
         if (text_starts_with(line, TRACEBACK_FILE)) {
             file = text_before(line + strlen(TRACEBACK_FILE), "\"");
         } else if (file && *line != ' ') {
-            error = NEW(struct run_error);
-            *error = (struct run_error){.type = text_or(text_before(line, ": "), line),
-                                        .message = text_or(text_after(line, ": "), ""),
-                                        .file = file};
+            quoted = (struct python_cause){text_or(text_before(line, ": "), line),
+                                           text_after(line, ": "), file, .hidden = outer->hidden};
             file = NULL;
         }
-    }
-    return error;
+    return quoted;
 }
 
-static void add_link(run_error_list *links, struct run_error link, bool is_hidden)
+run_error_list errors_of_chain(const struct trace *trace, int process,
+                               const struct python_exception *chain)
 {
-    const struct run_error *outer = list_last(links);
-    struct run_error *error = NEW(struct run_error);
-    *error = link;
-    error->type = text_or(link.type, "");
-    error->message = text_or(link.message, "");
-    error->kind = kind_of(error);
-    error->seen = is_hidden && outer ? outer->seen : error;
-    list_push(links, error);
-    struct run_error *quoted = quoted_error(error);
-    if (quoted) {
-        quoted->process = link.process;
-        quoted->chain = link.chain;
-        add_link(links, *quoted, is_hidden);
-    }
-}
-
-void errors_add_chain(run_error_list *errors, int process, const struct python_exception *chain)
-{
+    run_error_list links = {0}, errors = {0};
     if (!chain || text_matches_any(chain->type, "KeyboardInterrupt SystemExit"))
-        return;
-    run_error_list links = {0};
-    add_link(&links,
-             (struct run_error){chain->type, chain->message, chain->file, chain->frames,
-                                .process = process, .chain = chain},
-             false);
-    list_each (cause, &chain->causes)
-        add_link(&links,
-                 (struct run_error){cause->type, cause->message, cause->file, cause->frames,
-                                    .process = process, .chain = chain},
-                 cause->hidden);
+        return errors;
+    struct python_cause outermost = {chain->type, chain->message, chain->file, chain->frames,
+                                     false};
+    for (size_t depth = 0; depth <= chain->causes.count; depth++) {
+        struct python_cause link = depth ? *chain->causes.items[depth - 1] : outermost;
+        do {
+            struct run_error *error =
+                NEW_WITH(struct run_error, text_or(link.type, ""), text_or(link.message, ""),
+                         link.file, link.frames, process, .chain = chain);
+            error->seen = link.hidden ? maybe(list_last(&links), seen) : error;
+            work_out(trace, error);
+            list_push(&links, error);
+        } while ((link = quoted_in(&link)).type);
+    }
     while (links.count)
-        list_push(errors, links.items[--links.count]);
+        list_push(&errors, links.items[--links.count]);
+    return errors;
 }
 
 /* The first line, with the next where a sentence was wrapped, and less any long explanation. */

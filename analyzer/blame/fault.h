@@ -1,7 +1,7 @@
 /* What a rule found wrong, and the one function that says how much it mattered. */
 #pragma once
 
-#include "blame/ending.h"
+#include "blame/impact.h"
 
 enum severity {
     SEVERITY_NOTE,
@@ -54,14 +54,15 @@ enum tie {
 };
 
 struct blame {
-    enum severity severity;
-    enum tie tie;    /* TIE_NONE for all but errors */
-    const char *saw; /* what the user saw of it */
+    enum tie tie;
+    const char *saw; /* what the user saw of it, if it is to blame */
 };
+
+struct blame blame_for(const struct trace *trace, const struct fault *fault);
 
 /* A fault is an error only if its tie is at least `firmest`: that of the run's best suspect, or
  * TIE_NONE to judge it alone. */
-struct blame blame_for(const struct trace *trace, const struct fault *fault, enum tie firmest);
+enum severity blame_severity(const struct fault *fault, enum tie tie, enum tie firmest);
 
 bool fault_concerns(const struct fault *fault, enum subject_kind kind, const char *key);
 

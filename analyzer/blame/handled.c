@@ -1,9 +1,5 @@
 #include "blame/handled.h"
 
-#include "base/map.h"
-#include "base/text.h"
-#include "blame/errors.h"
-#include "graph/errors.h"
 #include "knowledge/frameworks.h"
 
 bool python_is_command(const struct trace *trace, const struct python *python)
@@ -12,25 +8,23 @@ bool python_is_command(const struct trace *trace, const struct python *python)
     return process && process->pid == trace->run.pid;
 }
 
+static bool is_below(const struct trace *trace, const struct python *python, const struct map *ids)
+{
+    const struct process *above = trace_process(trace, python->process);
+    while (above && (above = trace_parent(trace, above)))
+        if (map_has(ids, text_format("%d", above->id)))
+            return true;
+    return false;
+}
+
 const struct python *program_of(const struct trace *trace)
 {
-    struct map pythons = {0};
-    const struct python *command = NULL, *last = NULL;
-    list_each (python, &trace->pythons) {
-        map_add(&pythons, text_format("%d", python->process));
-        command = python_is_command(trace, python) ? python : command;
-    }
-    if (command)
-        return command;
-    list_each (python, &trace->pythons) {
-        const struct process *above = trace_process(trace, python->process);
-        while (above && (above = trace_parent(trace, above)) &&
-               !map_has(&pythons, text_format("%d", above->id)))
-            continue;
-        if (!above && (!last || python->process > last->process))
-            last = python;
-    }
-    return last;
+    struct map ids = {0};
+    list_each (python, &trace->pythons)
+        map_add(&ids, text_format("%d", python->process));
+    return last_of(python, trace->pythons, python_is_command(trace, python))
+               ?: best_of(python, trace->pythons,
+                          is_below(trace, python, &ids) ? 0 : 1L + python->process);
 }
 
 bool python_is_probe(const struct trace *trace, const struct python *python)
@@ -40,18 +34,13 @@ bool python_is_probe(const struct trace *trace, const struct python *python)
            text_contains(text_join(&process->arguments, " "), " -c import ");
 }
 
-bool shown_is_cured(const struct python *python, const struct python_exception *shown)
+static bool has_imported(const struct python *python, const char *name)
 {
-    const struct python_cause *innermost = list_last(&shown->causes);
-    struct miss miss = miss_parse(innermost ? innermost->message : shown->message);
-    if (miss.module && !miss.name && shown->shown_by != SHOWN_BY_TEST)
-        list_each (module, &python->modules)
-            if (text_equal(module->name, miss.module))
-                return true;
-    return false;
+    return any_of(module, python->modules, text_equal(module->name, name));
 }
 
-bool shown_stayed_in_one_package(const struct python_exception *shown)
+/* It never left the package that caught it, or that package's plug-ins. */
+static bool stayed_in_one_package(const struct python_exception *shown)
 {
     const char *catcher = NULL;
     list_each (frame, &shown->frames) {
@@ -63,28 +52,42 @@ bool shown_stayed_in_one_package(const struct python_exception *shown)
     return true;
 }
 
-bool shown_is_frameworks_probe(const struct python_exception *shown)
+/* It missed a module that was found later on, as after a notebook's %pip install. Or a framework
+ * logged that a backend is not there, and took the others. */
+static bool is_settled(const struct python *python, const struct python_exception *shown)
 {
-    const struct python_frame *catcher = list_first(&shown->frames);
-    return shown->shown_by == SHOWN_BY_LOG && catcher && shown_stayed_in_one_package(shown) &&
-           framework_kind_named(source_import_name(catcher->file));
-}
-
-static bool is_of_an_import(const struct python_exception *shown)
-{
-    return text_matches_any(shown->type, "ImportError ModuleNotFoundError") ||
-           (shown->frames.count > 1 && text_equal(shown->frames.items[1]->function, "<module>"));
+    struct miss miss = miss_parse(maybe(list_last(&shown->causes), message) ?: shown->message);
+    const char *catcher = source_import_name(maybe(list_first(&shown->frames), file));
+    return (miss.module && !miss.name && shown->shown_by != SHOWN_BY_TEST &&
+            has_imported(python, miss.module)) ||
+           (shown->shown_by == SHOWN_BY_LOG && framework_kind_named(catcher) &&
+            stayed_in_one_package(shown));
 }
 
 /* A package may log that one of its probes failed, and a program that an optional import did, and
  * carry on as they were meant to. Tests that pass have expected their errors. */
-bool shown_is_handled(const struct trace *trace, const struct python *python,
-                      const struct python_exception *shown, bool went_on)
+static bool is_handled(const struct trace *trace, const struct python *python,
+                       const struct python_exception *shown, enum sequel sequel)
 {
-    list_each (module, &python->modules)
-        if (text_equal(module->name, "_pytest") && optional_is(trace->run.exit_code, 0))
-            return true;
-    if (shown->shown_by != SHOWN_BY_LOG && shown->shown_by != SHOWN_BY_PROGRAM)
-        return shown->shown_by == SHOWN_BY_TEST && optional_is(trace->run.exit_code, 0);
-    return shown_stayed_in_one_package(shown) || (is_of_an_import(shown) && went_on);
+    bool is_of_import =
+        text_matches_any(shown->type, "ImportError ModuleNotFoundError") ||
+        (shown->frames.count > 1 && text_equal(shown->frames.items[1]->function, "<module>"));
+    if (optional_is(trace->run.exit_code, 0) &&
+        (shown->shown_by == SHOWN_BY_TEST || has_imported(python, "_pytest")))
+        return true;
+    return (shown->shown_by == SHOWN_BY_LOG || shown->shown_by == SHOWN_BY_PROGRAM) &&
+           (stayed_in_one_package(shown) || (is_of_import && sequel == SEQUEL_WENT_ON));
+}
+
+void ending_add_shown(const struct trace *trace, struct ending *ending, enum sequel sequel)
+{
+    list_each (python, &trace->pythons)
+        list_each (shown, &python->shown) {
+            if (is_settled(python, shown))
+                continue;
+            if (sequel == SEQUEL_UNACCOUNTED || !is_handled(trace, python, shown, sequel))
+                list_extend(&ending->errors, errors_of_chain(trace, python->process, shown));
+            else if (!stayed_in_one_package(shown))
+                ending->passed_over = shown;
+        }
 }

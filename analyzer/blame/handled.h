@@ -1,7 +1,7 @@
 /* Which errors a run got past: those of probes, and those that it showed and then dealt with. */
 #pragma once
 
-#include "trace/trace.h"
+#include "blame/ending.h"
 
 /* The Python that the user meant to run: the command itself, or else the last that a shell or the
  * like started. NULL when there is none. */
@@ -11,15 +11,12 @@ const struct python *program_of(const struct trace *trace);
 bool python_is_command(const struct trace *trace, const struct python *python);
 bool python_is_probe(const struct trace *trace, const struct python *python);
 
-/* It missed a module that was found later on, as after a notebook's %pip install. */
-bool shown_is_cured(const struct python *python, const struct python_exception *shown);
+/* What the run's uncaught errors and its status leave for the errors that it only showed. */
+enum sequel {
+    SEQUEL_UNCLEAR,
+    SEQUEL_WENT_ON,     /* it ended well, or of something else */
+    SEQUEL_UNACCOUNTED, /* it failed, and nothing says why */
+};
 
-/* It never left the package that caught it, or that package's plug-ins. */
-bool shown_stayed_in_one_package(const struct python_exception *shown);
-
-/* `went_on` says that the run ended well, or of something else. */
-bool shown_is_handled(const struct trace *trace, const struct python *python,
-                      const struct python_exception *shown, bool went_on);
-
-/* A framework logs that a backend is not there, and goes on with the others. */
-bool shown_is_frameworks_probe(const struct python_exception *shown);
+/* Adds the shown errors that were not dealt with, and notes the last of those that were. */
+void ending_add_shown(const struct trace *trace, struct ending *ending, enum sequel sequel);

@@ -2,7 +2,7 @@
  * optional libraries, try several names, and retry. Exit status alone settles nothing. */
 #pragma once
 
-#include "trace/trace.h"
+#include "blame/ending.h"
 
 enum impact {
     IMPACT_NONE,     /* an optional probe, or it worked on another try */
@@ -11,15 +11,14 @@ enum impact {
     IMPACT_FATAL,    /* it is what the run died of */
 };
 
-/* For a load that has a diagnosis. */
+/* These three are for a load that has a diagnosis. */
 enum impact load_impact(const struct trace *trace, const struct load *load);
-
 /* What the user saw of a fatal one, where the loader spoke; else NULL. */
 const char *load_symptom(const struct trace *trace, const struct load *load);
+/* The error that quotes this failure or alludes to it; NULL when none does. */
+const struct run_error *error_of_load(const struct trace *trace, const struct load *load);
 
-/* The failed loads of the request that `load` leads: itself and its dependencies. */
-load_list load_failures_of(const struct trace *trace, const struct load *load);
-
+/* A package's first library is the one it cannot do without. Later ones add codecs and the like. */
+bool load_is_first_of_package(const struct process *process, const struct load *load);
 /* Code outside CUDA asks for a library that a GPU cannot be used without, and gets no version. */
 bool load_seeks_cuda(const struct trace *trace, const struct load *load);
-bool library_is_of_driver(const char *name);

@@ -1,71 +1,44 @@
-#include "fix/guard.h"
-
-#include "base/text.h"
-#include "fix/ranges.h"
-#include "formats/requirements/pep440.h"
-#include "formats/requirements/pep508.h"
-#include "knowledge/components.h"
-
-bool package_is_framework(const struct trace *trace, const struct package *package)
-{
-    list_each (framework, &trace->frameworks)
-        if (text_equal(framework->package, package->record))
-            return true;
-    return false;
-}
+/* Checks a step against the installed packages, so that it breaks none of them. */
+#include "fix/installers/installer.h"
 
 static bool is_wanted(const struct order *order, const struct package *package)
 {
-    list_each (word, &order->wanted) {
-        const char *name = pep508_parse(word).name;
-        if (text_equal(name, package_python_name(package)) ||
-            text_equal(name, package_name_normalize(package->name)))
-            return true;
-    }
-    return false;
+    string_list names = texts_of(word, order->wanted, pep508_parse(word).name);
+    return strings_contain(&names, package_python_name(package)) ||
+           strings_contain(&names, package_name_normalize(package->name));
 }
 
-static bool is_removed(const struct fix *fix, const struct package *package)
+/* The order names it, or the fix takes it away. */
+static bool is_changed(const struct fix *fix, const struct order *order,
+                       const struct package *package)
 {
-    list_each (step, &fix->steps)
-        list_each (removed, &step->removed)
-            if (removed == package)
-                return true;
-    return false;
+    return is_wanted(order, package) ||
+           any_of(step, fix->steps, any_of(removed, step->removed, removed == package));
 }
 
-/* The resolver moves it anyway, for a package that the order names. */
-static bool is_moved_by_another(const struct target *target, const struct order *order,
-                                const struct package *package)
-{
-    need_list needs = needs_on(target->trace, package);
-    list_each (need, &needs)
-        if (need_is_unmet(need) && is_wanted(order, need->declarer))
-            return true;
-    return false;
-}
-
-static bool follow(struct script *script, const struct target *target, struct order *order,
-                   const struct need *need, bool upwards)
+/* Moves a dependent that accepts none of the order, unless it is broken or will move anyway. */
+static void follow(const struct target *target, struct order *order, const struct need *need,
+                   bool upwards)
 {
     const struct package *declarer = need->declarer;
+    const char *name = package_python_name(declarer);
     bool is_alone = order->flags & ORDER_ALONE;
     if (is_alone ? needs_unmet(target->trace, declarer).count > 0
-                 : is_moved_by_another(target, order, declarer))
-        return true;
+                 : any_of(other, needs_on(target->trace, declarer),
+                          need_is_unmet(other) && is_wanted(order, other->declarer)))
+        return;
     if (is_alone || !package_is_published(declarer) || !declarer->version ||
         package_is_framework(target->trace, declarer)) {
-        script->obstacle = text_format("That would break %s, which requires %s: change both, or "
-                                       "use a separate environment.",
-                                       declarer->name, need->word);
-        return false;
+        script_refuse(
+            target->script,
+            "That would break %s, which requires %s: change both, or use a separate environment.",
+            declarer->name, need->word);
+        return;
     }
-    const char *name = package_python_name(declarer);
     list_push(&order->wanted, text_format("%s%s", name, range_beyond(declarer->version, upwards)));
     if (declarer->has_binaries)
         list_push(&order->binaries, name);
-    strings_push_unique(&script->notes, text_format("%s must move with %s.", name, need->name));
-    return true;
+    script_note(target->script, "%s must move with %s.", name, need->name);
 }
 
 static bool has_ceiling(const char *range)
@@ -73,68 +46,57 @@ static bool has_ceiling(const char *range)
     return text_matches_any(range, "*<* *[=~]=*");
 }
 
-/* The limits that packages outside the order set on one of the `mover`'s dependencies. */
-static string_list limits_on(const struct target *target, const struct order *order,
-                             const struct package *mover, const struct package *shared)
+/* The limit that a package outside the order sets on one of the `mover`'s dependencies. */
+static const char *limit_of(const struct trace *trace, const struct order *order,
+                            const struct package *mover, const struct need *need)
 {
-    string_list limits = {0};
-    need_list needs = needs_on(target->trace, shared);
-    list_each (need, &needs) {
-        if (need->state != NEED_MET || need->declarer == mover ||
-            is_wanted(order, need->declarer) ||
-            need_between(target->trace, mover, need->declarer) ||
-            package_is_conda_record(need->declarer))
-            continue;
-        if (has_ceiling(need->versions))
-            strings_push_unique(&limits, need->versions);
-        /* What is compiled for NumPy 1 seldom says so. */
-        else if (need->declarer->has_binaries && text_equal(need->name, "numpy") &&
-                 text_starts_with(shared->version, "1."))
-            strings_push_unique(&limits, "<2");
-    }
-    return limits;
+    const struct package *other = need->declarer;
+    if (need->state != NEED_MET || other == mover || is_wanted(order, other) ||
+        need_between(trace, mover, other) || package_is_conda_record(other))
+        return NULL;
+    /* What is compiled for NumPy 1 seldom says so. */
+    bool is_for_numpy_1 = other->has_binaries && text_equal(need->name, "numpy") &&
+                          text_starts_with(need->installed->version, "1.");
+    return has_ceiling(need->versions) ? need->versions : is_for_numpy_1 ? "<2" : NULL;
 }
 
 /* Another release of a package may want later releases of what it shares with others. */
 static void keep_shared(const struct target *target, struct order *order,
                         const struct package *mover)
 {
-    need_list needs = needs_of(target->trace, mover);
+    const struct trace *trace = target->trace;
+    if (!target->takes_wheels || target->project || (order->flags & (ORDER_ALONE | ORDER_OFF_PYPI)))
+        return;
+    need_list needs = needs_of(trace, mover);
     list_each (need, &needs) {
-        if (!need->installed || is_wanted(order, need->installed) ||
-            package_is_framework(target->trace, need->installed) ||
+        if (!need->installed || need_is_unmet(need) || is_wanted(order, need->installed) ||
+            package_is_framework(trace, need->installed) ||
             (!*need->versions && !text_equal(need->name, "numpy")))
             continue;
-        string_list limits = limits_on(target, order, mover, need->installed);
-        if (limits.count && !need_is_unmet(need))
+        string_list limits =
+            texts_of(other, needs_on(trace, need->installed), limit_of(trace, order, mover, other));
+        if (limits.count)
             list_push(&order->wanted, text_format("%s%s", need->name, text_join(&limits, ",")));
     }
 }
 
-static bool sees_only_the_order(const struct target *target, const struct order *order)
-{
-    return target->takes_wheels && !target->project &&
-           !(order->flags & (ORDER_ALONE | ORDER_OFF_PYPI));
-}
-
 /* pip and uv look only at the packages that they are asked for, and break the rest. */
-static bool keep_dependents(struct script *script, const struct target *target,
-                            const struct fix *fix, struct order *order, size_t index)
+static void keep_dependents(const struct target *target, const struct fix *fix, struct order *order,
+                            size_t index)
 {
     struct pep508 wanted = pep508_parse(order->wanted.items[index]);
     const struct package *installed = graph_package(target->environment, wanted.name);
     if (!installed || pep440_allows(wanted.specifiers, installed->version) != FIT_NO)
-        return true;
+        return;
     const char *range = wanted.specifiers;
     bool upwards = range_is_above(range, installed->version);
     need_list needs = needs_on(target->trace, installed);
     list_each (need, &needs) {
         if (need->state != NEED_MET || package_is_conda_record(need->declarer) ||
-            is_wanted(order, need->declarer) || is_removed(fix, need->declarer))
+            is_changed(fix, order, need->declarer))
             continue;
         if (!ranges_meet(range, need->versions)) {
-            if (!follow(script, target, order, need, upwards))
-                return false;
+            follow(target, order, need, upwards);
         } else if (upwards && has_ceiling(need->versions) && !text_starts_with(range, "==") &&
                    !text_contains(range, need->versions)) {
             range = text_format("%s,%s", range, need->versions);
@@ -142,9 +104,8 @@ static bool keep_dependents(struct script *script, const struct target *target,
                 text_format("%s,%s", order->wanted.items[index], need->versions);
         }
     }
-    if (upwards && sees_only_the_order(target, order))
+    if (upwards)
         keep_shared(target, order, installed);
-    return true;
 }
 
 /* conda's solver may replace whatever a request does not name. */
@@ -154,66 +115,46 @@ static bool may_move(const struct target *target, const struct order *order,
     if (target->conda_prefix)
         return package_is_conda_record(framework);
     list_each (word, &order->wanted) {
-        const struct package *installed =
-            graph_package(target->environment, pep508_parse(word).name);
-        if (installed ? need_between(target->trace, installed, framework) != NULL
-                      : !text_starts_with(word, "nvidia-"))
+        const struct package *known = graph_package(target->environment, pep508_parse(word).name);
+        if (known ? need_between(target->trace, known, framework) != NULL
+                  : !text_starts_with(word, "nvidia-"))
             return graph_package(target->environment, package_python_name(framework)) == framework;
     }
     return false;
 }
 
-static void hold_frameworks(const struct target *target, const struct fix *fix, struct order *order)
+void guard_install(const struct target *target, const struct fix *fix, struct order *order)
 {
+    for (size_t index = 0; target->takes_wheels && index < order->wanted.count; index++)
+        keep_dependents(target, fix, order, index);
+    list_each (step, &fix->steps)
+        if (step->removed.count == 1)
+            keep_shared(target, order, step->place);
+    if ((order->flags & (ORDER_ALONE | ORDER_OFF_PYPI)) || target->folder || !target->environment)
+        return;
     list_each (framework, &target->trace->frameworks) {
         struct package *package = trace_package(target->trace, framework->package);
-        bool is_held = false;
-        list_each (held, &order->held)
-            is_held |= held == package;
-        if (package && !is_held && target->environment &&
+        if (package && !any_of(held, order->held, held == package) &&
             text_equal(framework->environment, target->environment->prefix) &&
-            !is_wanted(order, package) && !is_removed(fix, package) &&
-            may_move(target, order, package))
+            !is_changed(fix, order, package) && may_move(target, order, package))
             list_push(&order->held, package);
     }
 }
 
-bool guard_install(struct script *script, const struct target *target, const struct fix *fix,
-                   struct order *order)
+void guard_removal(const struct target *target, const struct package *package, bool is_replaced)
 {
-    for (size_t index = 0; target->takes_wheels && index < order->wanted.count; index++)
-        if (!keep_dependents(script, target, fix, order, index))
-            return false;
-    list_each (step, &fix->steps)
-        if (step->removed.count == 1 && sees_only_the_order(target, order))
-            keep_shared(target, order, step->place);
-    if (!(order->flags & (ORDER_ALONE | ORDER_OFF_PYPI)) && !target->folder)
-        hold_frameworks(target, fix, order);
-    return true;
-}
-
-bool guard_removal(struct script *script, const struct target *target,
-                   const struct package *package, bool is_replaced)
-{
-    if (!package_is_published(package) && !package->editable && !is_replaced) {
-        script->obstacle = "No index has that build, so keep a copy of it first.";
-        return false;
-    }
-    need_list needs = needs_on(target->trace, package);
-    bool has_copy = graph_copies(package->seen_from, package_python_name(package)).count > 1;
-    list_each (need, &needs) {
-        if (need->is_constraint || has_copy ||
-            (is_replaced && package_is_framework(target->trace, need->declarer)))
-            continue;
-        if (!is_replaced)
-            script->obstacle = text_format("But %s requires it.", need->declarer->name);
-        else if (target->project)
-            strings_push_unique(
-                &script->notes,
-                text_format("%s requires %s, so the next sync brings it back unless "
-                            "%s overrides that.",
-                            need->declarer->name, package->name, target->project->manifest));
-        return is_replaced;
-    }
-    return true;
+    if (!package_is_published(package) && !package->editable && !is_replaced)
+        script_refuse(target->script, "No index has that build, so keep a copy of it first.");
+    const struct need *need =
+        first_of(each, needs_on(target->trace, package),
+                 !each->is_constraint &&
+                     !(is_replaced && package_is_framework(target->trace, each->declarer)));
+    if (!need || graph_copies(package->seen_from, package_python_name(package)).count > 1)
+        return;
+    if (!is_replaced)
+        script_refuse(target->script, "But %s requires it.", need->declarer->name);
+    else if (target->project)
+        script_note(target->script,
+                    "%s requires %s, so the next sync brings it back unless %s overrides that.",
+                    need->declarer->name, package->name, target->project->manifest);
 }

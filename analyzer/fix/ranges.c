@@ -1,26 +1,13 @@
-#include "fix/ranges.h"
-
-#include <string.h>
-
-#include "base/text.h"
-#include "base/version.h"
-#include "formats/requirements/pep440.h"
-
-string_list range_bounds(const char *range)
-{
-    string_list clauses = text_words(range, ","), bounds = {0};
-    list_each (clause, &clauses) {
-        const char *bound = clause + strspn(clause, "<>=!~");
-        list_push(&bounds, pep440_public(text_or(text_before(bound, ".*"), bound)));
-    }
-    return bounds;
-}
+/* Ranges of versions. */
+#include "fix/step.h"
 
 /* A range that is not empty holds one of its bounds, what follows it closely, or the very first. */
 bool ranges_meet(const char *left, const char *right)
 {
-    string_list bounds = range_bounds(text_format("0,%s,%s", left, right));
-    list_each (bound, &bounds) {
+    string_list clauses = text_words(text_format("0,%s,%s", left, right), ",");
+    list_each (clause, &clauses) {
+        const char *bound = clause + strspn(clause, "<>=!~");
+        bound = pep440_public(text_or(text_before(bound, ".*"), bound));
         const char *const versions[] = {
             bound, text_format("%s.0.0.0.1", text_or(version_truncate(bound, 4), "0"))};
         array_each (version, versions)

@@ -1,65 +1,62 @@
 /* The steps that change the user's shell. */
-#include "base/escape.h"
-#include "base/path.h"
-#include "base/pool.h"
-#include "base/text.h"
 #include "fix/step.h"
 
-void fix_run(struct fix *fix, const char *format, ...)
+void fix_add_line(struct fix *fix, const char *line)
 {
-    struct fix_step *step = NEW(struct fix_step);
-    va_list arguments;
-    va_start(arguments, format);
-    step->words = text_vformat(format, arguments);
-    va_end(arguments);
-    list_push(&fix->steps, step);
+    step_add(fix, (struct fix_step){STEP_SHELL, .words = line});
 }
 
 void fix_set_variable(struct fix *fix, const char *variable, const char *value)
 {
-    fix_run(fix, "export %s=%s", variable, escape_for_shell(value));
+    fix_add_line(fix, value ? text_format("export %s=%s", variable, escape_for_shell(value))
+                            : text_format("unset %s", variable));
 }
 
-void fix_unset_variable(struct fix *fix, const char *variable)
-{
-    fix_run(fix, "unset %s", variable);
-}
-
-void fix_path_drop(struct fix *fix, const char *variable, const char *value,
-                   const string_list *entries)
-{
-    /* The loader also splits LD_PRELOAD at spaces. */
-    string_list all = text_words(value, text_equal(variable, "LD_PRELOAD") ? ": " : ":");
-    string_list kept = {0};
-    list_each (entry, &all)
-        if (!strings_contain(entries, entry))
-            list_push(&kept, entry);
-    if (kept.count)
-        fix_set_variable(fix, variable, text_join(&kept, ":"));
-    else
-        fix_unset_variable(fix, variable);
-}
-
-void fix_path_prepend(struct fix *fix, const char *variable, const string_list *entries)
+void fix_path_prepend(struct fix *fix, const char *variable, const char *entries)
 {
     /* A trailing colon would add the current directory. */
-    fix_run(fix, "export %s=%s\"${%s:+:$%s}\"", variable, escape_for_shell(text_join(entries, ":")),
-            variable, variable);
+    fix_run(fix, "export %1$s=%2$s\"${%1$s:+:$%1$s}\"", variable, escape_for_shell(entries));
 }
 
-void fix_by_replay(const struct trace *trace, struct fix *fix, const struct replay *replay)
+void fix_share_by_preload(struct fix *fix, const char *path)
+{
+    /* The loader splits the variable at these, with no escape. */
+    if (!strpbrk(path, " :"))
+        fix_path_prepend(fix, "LD_PRELOAD", path);
+    fix_advise(fix, "With %s preloaded, both use that one.", path_name(path));
+}
+
+string_list path_entries_for(const struct trace *trace, int process, const char *variable,
+                             const char *folder)
+{
+    const char *directory = maybe(trace_process(trace, process), directory);
+    const char *real = graph_real_path(trace, path_normalize(folder));
+    return those_of(
+        entry, text_words(trace_variable(trace, process, variable), ":"),
+        text_equal(graph_real_path(trace, path_normalize(path_join(directory, entry))), real));
+}
+
+bool fix_path_drop(struct fix *fix, int process, const char *variable, const char *folder)
+{
+    string_list dropped = path_entries_for(fix->trace, process, variable, folder);
+    string_list kept =
+        those_of(entry, text_words(trace_variable(fix->trace, process, variable), ":"),
+                 !strings_contain(&dropped, entry));
+    if (dropped.count)
+        fix_set_variable(fix, variable, kept.count ? text_join(&kept, ":") : NULL);
+    return dropped.count > 0;
+}
+
+void fix_by_replay(struct fix *fix, const struct replay *replay)
 {
     const char *variable = replay_variable(replay), *entries = text_join(&replay->entries, " and ");
     if (!replay_drops(replay)) {
-        fix_path_prepend(fix, variable, &replay->entries);
+        fix_path_prepend(fix, variable, text_join(&replay->entries, ":"));
         fix_advise(fix, "Set %s before the program starts; os.environ is too late.", variable);
         return;
     }
-    if (replay->value)
-        fix_set_variable(fix, variable, replay->value);
-    else
-        fix_unset_variable(fix, variable);
-    const char *module = module_holding(trace, list_first(&replay->entries));
+    fix_set_variable(fix, variable, replay->value);
+    const char *module = module_holding(fix->trace, list_first(&replay->entries));
     if (replay->set_in)
         fix_advise(fix, "Line %d of %s puts %s in %s. Take it out there, and in this shell run:",
                    replay->set_at_line, replay->set_in, entries, variable);

@@ -1,17 +1,9 @@
-#include "base/pool.h"
-#include "base/text.h"
-#include "base/version.h"
+/* The steps that install and remove packages. */
 #include "fix/step.h"
-#include "formats/requirements/pep440.h"
-#include "formats/requirements/pep508.h"
-#include "knowledge/components.h"
+#include "knowledge/frameworks.h"
 
-void fix_advise(struct fix *fix, const char *format, ...)
+void fix_add_advice(struct fix *fix, const char *sentence)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *sentence = text_vformat(format, arguments);
-    va_end(arguments);
     if (!text_contains(fix->advice, sentence))
         fix->advice = fix->advice ? text_format("%s %s", fix->advice, sentence) : sentence;
 }
@@ -26,16 +18,16 @@ const char *conda_pin(const struct package *package)
 
 const char *wheel_pin(const struct package *package)
 {
-    const char *name = package_python_name(package), *version = package->version;
-    list_each (alias, &package->aliases)
-        if (text_equal(package_name_normalize(alias->name), name))
-            version = alias->version;
+    const char *name = package_python_name(package);
+    const struct package_alias *own =
+        last_of(alias, package->aliases, text_equal(package_name_normalize(alias->name), name));
+    const char *version = own ? own->version : package->version;
     return version ? text_format("%s==%s", name, pep440_public(version)) : name;
 }
 
 const char *wheel_flavor(const struct package *package)
 {
-    const char *local = package ? text_after(package->version, "+") : NULL;
+    const char *local = text_after(maybe(package, version), "+");
     return text_matches_any(local, "cpu cu[0-9][0-9][0-9] rocm*") ? local : NULL;
 }
 
@@ -48,69 +40,72 @@ bool package_is_published(const struct package *package)
            (!text_contains(package->version, "+") || wheel_flavor(package));
 }
 
-struct fix_step *step_install(struct fix *fix, const struct package *place,
-                              struct fix_request request, unsigned flags)
+bool package_is_framework(const struct trace *trace, const struct package *package)
 {
-    struct fix_step *step = NEW(struct fix_step);
-    *step = (struct fix_step){.kind = STEP_INSTALL,
-                              .place = place,
-                              .pypi = text_words(request.pypi, " "),
-                              .conda = text_words(request.conda, " "),
-                              .system = text_words(request.system, " "),
-                              .order.flags = flags};
-    list_push(&fix->steps, step);
-    return step;
+    return any_of(framework, trace->frameworks, text_equal(framework->package, package->record));
+}
+
+struct fix_step *step_add(struct fix *fix, struct fix_step step)
+{
+    list_push(&fix->steps, NEW_COPY(struct fix_step, &step));
+    return fix->steps.items[fix->steps.count - 1];
 }
 
 struct fix_step *step_remove(struct fix *fix, package_list packages)
 {
-    struct fix_step *step = NEW(struct fix_step);
-    *step = (struct fix_step){.kind = STEP_REMOVE, .place = packages.items[0], .removed = packages};
-    step->words = text_format("Remove %s from %s.", step->place->name,
-                              text_or(step->place->root, "where it is"));
-    list_push(&fix->steps, step);
-    return step;
+    const struct package *first = list_first(&packages);
+    if (!first)
+        return NULL;
+    const char *words =
+        text_format("Remove %s from %s.", first->name, text_or(first->root, "where it is"));
+    return step_add(fix,
+                    (struct fix_step){STEP_REMOVE, first, .words = words, .removed = packages});
 }
 
-void fix_require(struct fix *fix, const struct package *beside, struct fix_request request)
+void fix_remove(struct fix *fix, const struct package *package)
 {
-    step_install(fix, beside, request, 0);
+    package_list packages = {0};
+    list_push(&packages, (struct package *)package);
+    step_remove(fix, packages);
+}
+
+struct fix_step *fix_require(struct fix *fix, const struct package *beside, const char *pypi,
+                             const char *conda)
+{
+    return step_add(fix, (struct fix_step){STEP_INSTALL, beside, .pypi = text_words(pypi, " "),
+                                           .conda = text_words(conda, " ")});
 }
 
 void fix_require_apart(struct fix *fix, const char *requirements, const char *folder)
 {
-    step_install(fix, NULL, (struct fix_request){.pypi = requirements}, ORDER_ALONE)->folder =
-        folder;
+    step_add(fix,
+             (struct fix_step){STEP_INSTALL, .folder = folder,
+                               .pypi = text_words(requirements, " "), .order.flags = ORDER_ALONE});
 }
 
 static void add_need(struct fix_step *step, const struct need *need)
 {
     bool is_condas = package_is_conda_record(need->declarer);
-    if (!is_condas)
-        strings_push_unique(&step->pypi, need->word);
-    if (is_condas || package_is_conda_record(need->installed))
+    strings_push_unique(is_condas ? &step->conda : &step->pypi, need->word);
+    if (!is_condas && package_is_conda_record(need->installed))
         strings_push_unique(&step->conda,
-                            is_condas ? need->word
-                                      : text_format("%s%s", need->installed->name, need->versions));
+                            text_format("%s%s", need->installed->name, need->versions));
 }
 
-void fix_require_declared(const struct trace *trace, struct fix *fix, const struct need *need)
+void fix_require_declared(struct fix *fix, const struct need *need)
 {
     /* pip would write over conda's copy, and conda would not know. */
-    const struct package *place =
-        package_is_conda_record(need->installed) ? need->installed : need->declarer;
-    struct fix_step *step = step_install(fix, place, (struct fix_request){0}, 0);
+    struct fix_step *step = fix_require(
+        fix, package_is_conda_record(need->installed) ? need->installed : need->declarer, NULL,
+        NULL);
     add_need(step, need);
-    if (need->state != NEED_ABSENT)
-        return;
-    need_list unmet = needs_unmet(trace, need->declarer);
-    step->completes_place = true;
+    step->completes_place = need->state == NEED_ABSENT && !need->extra;
+    need_list unmet = needs_unmet(fix->trace, need->state == NEED_ABSENT ? need->declarer : NULL);
     list_each (other, &unmet) {
         step->completes_place &= other->state == NEED_ABSENT && !other->extra;
         if (other->state == NEED_ABSENT)
             add_need(step, other);
     }
-    step->completes_place &= !need->extra;
 }
 
 void fix_raise(struct fix *fix, const struct package *package, const char *minimum)
@@ -119,24 +114,22 @@ void fix_raise(struct fix *fix, const struct package *package, const char *minim
     if (version_part(lowest, 0) >= 0)
         wanted = text_format("%s>%s%s,<%ld", package->name, minimum ? "=" : "",
                              pep440_public(lowest), version_part(lowest, 0) + 1);
+    struct fix_step *step = fix_require(fix, package, wanted, wanted);
+    list_push(&step->system, package->name);
     /* NVIDIA's wheels would bring the newest of each other along. */
-    unsigned flags = text_starts_with(package_python_name(package), "nvidia-") ? ORDER_ALONE : 0;
-    step_install(fix, package, (struct fix_request){wanted, wanted, package->name}, flags)->words =
-        minimum ? text_format("Install %s %s or later.", package->name, minimum)
-                : text_format("Install a newer %s.", package->name);
+    step->order.flags = text_starts_with(package_python_name(package), "nvidia-") ? ORDER_ALONE : 0;
+    step->words = minimum ? text_format("Install %s %s or later.", package->name, minimum)
+                          : text_format("Install a newer %s.", package->name);
 }
 
 void fix_restore(struct fix *fix, const struct package *package)
 {
-    struct fix_step *step =
-        step_install(fix, package, (struct fix_request){0}, ORDER_ALONE | ORDER_AGAIN | ORDER_SAME);
-    if (!package) {
-        step->words = "Restore the file from wherever it came.";
-        return;
-    }
-    list_push(&step->system, package->name);
-    step->words = text_format("Install %s again, from %s.", package->name,
-                              text_or(package->source_url, "where it came"));
+    struct fix_step *step = fix_require(fix, package, NULL, NULL);
+    step->order.flags = ORDER_ALONE | ORDER_AGAIN | ORDER_SAME;
+    step->words = package ? text_format("Install %s again, from %s.", package->name,
+                                        text_or(package->source_url, "where it came"))
+                          : "Restore the file from wherever it came.";
+    strings_push_unique(&step->system, maybe(package, name));
     if (!package_is_published(package))
         return;
     list_push(&step->conda, conda_pin(package));
@@ -144,13 +137,6 @@ void fix_restore(struct fix *fix, const struct package *package)
                                             : package->name);
     step->order.flavor = wheel_flavor(package);
     step->order.flags |= step->order.flavor ? ORDER_OFF_PYPI : 0;
-}
-
-void fix_remove(struct fix *fix, const struct package *package)
-{
-    package_list packages = {0};
-    list_push(&packages, (struct package *)package);
-    step_remove(fix, packages);
 }
 
 void fix_swap(struct fix *fix, const struct package *package, const char *requirement)
@@ -162,5 +148,22 @@ void fix_swap(struct fix *fix, const struct package *package, const char *requir
     if (sibling && sibling != package)
         fix_restore(fix, sibling);
     if (!sibling || sibling == package || wanted.extras.count)
-        fix_require(fix, package, (struct fix_request){.pypi = requirement});
+        fix_require(fix, package, requirement, NULL);
+}
+
+void fix_cuda_wheel(struct fix *fix, const struct framework *framework)
+{
+    const struct framework_kind *kind = framework_kind_named(framework->name);
+    const struct package *package = trace_package(fix->trace, framework->package);
+    if (!kind || !kind->cuda_wheel)
+        return;
+    const char *wanted = framework->version
+                             ? text_format("%s==%s", kind->cuda_wheel, framework->version)
+                             : kind->cuda_wheel;
+    fix->otherwise = text_format("Install its CUDA build, which on PyPI is %s.", kind->cuda_wheel);
+    if (package_is_wheel(package) &&
+        text_matches_any(package_python_name(package), kind->rival_wheels))
+        fix_swap(fix, package, wanted);
+    else if (package_is_wheel(package))
+        fix_require(fix, package, wanted, NULL);
 }

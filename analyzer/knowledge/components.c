@@ -197,7 +197,7 @@ struct major_range {
 
 static struct major_range cuda_majors_of(const char *name)
 {
-    const char *family = component_family(library_component(name));
+    const char *family = library_family(name);
     int soname = (int)version_part(library_name_version(name), 0);
     if (soname > 0 && text_matches_any(family, numbered_as_cuda))
         return (struct major_range){soname, soname};
@@ -229,6 +229,16 @@ const char *component_family(const char *component)
 {
     const struct family *family = family_of(component);
     return family ? family->name : NULL;
+}
+
+const char *library_family(const char *name)
+{
+    return component_family(library_component(name));
+}
+
+bool library_is_of_driver(const char *name)
+{
+    return component_kind(library_component(name)) == COMPONENT_DRIVER;
 }
 
 bool component_is_essential(const char *component)

@@ -21,6 +21,9 @@ bool library_is_tried_only(const char *name);
 
 /* "cudart", "cublasLt", "cudnn_ops", "cuda" (the driver); NULL for what is no part of CUDA. */
 const char *library_component(const char *name);
+/* The family of its component: "cudnn" for libcudnn_ops.so.9. */
+const char *library_family(const char *name);
+bool library_is_of_driver(const char *name);
 /* The one CUDA major that has this soname. 0 when several have it, or when it does not tell. */
 int library_cuda_major(const char *name);
 /* False only when that CUDA major is known to have another soname for the library. */

@@ -249,7 +249,7 @@ bool secrets_is_public(const struct map *public_words, const char *word)
     if (map_has(public_words, word) || text_matches_any(word, common_patterns))
         return true;
     /* The soname of a CUDA library that was asked for and not found. */
-    const char *family = component_family(library_component(word));
+    const char *family = library_family(word);
     const char *start = family ? text_format("lib%s.so", family) : NULL;
     const char *version = start && text_starts_with(word, start) ? word + strlen(start) : NULL;
     return version && !version[strspn(version, DIGITS ".")];

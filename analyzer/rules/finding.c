@@ -1,45 +1,14 @@
-#include "rules/finding.h"
-
-#include "base/pool.h"
-#include "base/text.h"
-#include "blame/impact.h"
 #include "rules/rule.h"
 
-struct finding *finding_add(finding_list *findings, enum finding_id id, enum harm harm,
-                            const char *title_format, ...)
+void finding_start(struct finding *finding, enum finding_id id, enum harm harm, const char *title)
 {
-    struct finding *finding = NEW(struct finding);
-    finding->id = enum_name(&finding_id_names, id);
-    finding->fault.harm = harm;
-    va_list arguments;
-    va_start(arguments, title_format);
-    finding->title = text_vformat(title_format, arguments);
-    va_end(arguments);
-    list_push(findings, finding);
-    return finding;
-}
-
-struct finding *finding_add_cause(finding_list *findings, enum finding_id id, const char *title)
-{
-    struct finding *finding = finding_add(findings, id, HARM_NONE, "%s", title);
-    finding->is_cause = true;
-    return finding;
-}
-
-void finding_because(struct finding *finding, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    list_push(&finding->because, text_vformat(format, arguments));
-    va_end(arguments);
-}
-
-void finding_evidence(struct finding *finding, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    strings_push_unique(&finding->evidence, text_vformat(format, arguments));
-    va_end(arguments);
+    *finding = (struct finding){enum_name(&finding_id_names, id),
+                                finding->trace,
+                                finding->id ? NEW_COPY(struct finding, finding) : NULL,
+                                finding->place + 1,
+                                .fault.harm = harm,
+                                .title = title,
+                                .fix.trace = finding->trace};
 }
 
 void finding_cite(struct finding *finding, struct load *failed_load)
@@ -48,34 +17,36 @@ void finding_cite(struct finding *finding, struct load *failed_load)
         list_push(&finding->fault.loads, failed_load);
 }
 
-void finding_cite_request(struct finding *finding, const struct trace *trace,
-                          const struct load *load)
+void finding_cite_request(struct finding *finding, const struct load *load)
 {
-    load_list failures = load_failures_of(trace, load);
-    list_each (failure, &failures)
-        finding_cite(finding, failure);
-}
-
-string_list rules_finding_ids(void)
-{
-    string_list ids = {0};
-    for (unsigned id = 0; id < finding_id_names.count; id++)
-        list_push(&ids, enum_name(&finding_id_names, id));
-    return ids;
+    const struct process *process = trace_process(finding->trace, load->process);
+    bool follows = false;
+    finding_cite(finding, (struct load *)load);
+    for (size_t index = 0; process && index < process->loads.count; index++) {
+        struct load *next = process->loads.items[index];
+        if (follows && (!next->failed || next->kind != LOAD_NEEDED || next->diagnosis))
+            break;
+        finding_cite(finding, follows ? next : NULL);
+        follows |= next == load;
+    }
 }
 
 void finding_concerns(struct finding *finding, enum subject_kind kind, const char *key)
 {
-    if (!key || fault_concerns(&finding->fault, kind, key))
-        return;
-    struct subject *subject = NEW(struct subject);
-    *subject = (struct subject){kind, key};
-    list_push(&finding->fault.subjects, subject);
+    if (key && !fault_concerns(&finding->fault, kind, key))
+        list_push(&finding->fault.subjects, NEW_WITH(struct subject, kind, key));
 }
 
-enum severity finding_severity(const struct trace *trace, const struct finding *finding)
+void finding_explains(struct finding *finding, const struct run_error *error)
 {
-    return blame_for(trace, &finding->fault, TIE_NONE).severity;
+    finding->fault.error = error ?: finding->fault.error;
+    finding_concerns(finding, SUBJECT_TOPIC, maybe(error, message));
+}
+
+bool finding_is_note(const struct finding *finding)
+{
+    enum tie tie = blame_for(finding->trace, &finding->fault).tie;
+    return blame_severity(&finding->fault, tie, TIE_NONE) == SEVERITY_NOTE;
 }
 
 const char *finding_fix_text(const struct finding *finding)
@@ -86,12 +57,7 @@ const char *finding_fix_text(const struct finding *finding)
 
 bool findings_call_harmless(const finding_list *findings, const struct load *load)
 {
-    list_each (finding, findings) {
-        if (finding->severity == SEVERITY_NOTE)
-            continue;
-        list_each (cited, &finding->fault.loads)
-            if (cited == load)
-                return false;
-    }
-    return true;
+    return !any_of(finding, *findings,
+                   finding->severity != SEVERITY_NOTE &&
+                       any_of(cited, finding->fault.loads, cited == load));
 }

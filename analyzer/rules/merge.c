@@ -1,9 +1,4 @@
-#include "rules/merge.h"
-
-#include <string.h>
-
-#include "base/map.h"
-#include "base/text.h"
+/* Judges all findings together, and makes one of those that have one cause. */
 #include "rules/rule.h"
 
 static int depth_of(const struct finding *finding)
@@ -14,12 +9,7 @@ static int depth_of(const struct finding *finding)
 static int by_severity_then_depth(const void *left_item, const void *right_item)
 {
     const struct finding *left = left_item, *right = right_item;
-    if (left->severity != right->severity)
-        return (int)right->severity - (int)left->severity;
-    if (depth_of(left) != depth_of(right))
-        return depth_of(left) - depth_of(right);
-    return left->place != right->place ? (int)left->place - (int)right->place
-                                       : strcmp(left->title, right->title);
+    return (int)right->severity - (int)left->severity ?: depth_of(left) - depth_of(right) ?: left->place - right->place ?: strcmp(left->title, right->title);
 }
 
 /* A note has nothing to fix, so it never leads a fault. */
@@ -28,13 +18,9 @@ static bool can_lead(const struct finding *finding)
     return finding->severity != SEVERITY_NOTE || finding->is_cause;
 }
 
-static int by_claim_to_lead(const void *left_item, const void *right_item)
+static int by_claim_to_lead(const void *left, const void *right)
 {
-    const struct finding *left = left_item, *right = right_item;
-    if (can_lead(left) != can_lead(right))
-        return can_lead(right) - can_lead(left);
-    return depth_of(left) == depth_of(right) ? by_severity_then_depth(left, right)
-                                             : depth_of(left) - depth_of(right);
+    return can_lead(right) - can_lead(left) ?: depth_of(left) - depth_of(right) ?: by_severity_then_depth(left, right);
 }
 
 /* Findings that share any of these have one cause. */
@@ -71,26 +57,27 @@ static void absorb(struct finding *leader, const struct finding *other)
     } else {
         strings_push_unique(&leader->evidence, other->title);
     }
-    list_each (load, &other->fault.loads)
-        finding_cite(leader, load);
+    list_extend(&leader->fault.loads, other->fault.loads);
 }
 
-/* Only the best suspects are blamed. */
+/* Only the best suspects are blamed. A check-up has no one failure to account for. */
 static void judge(const struct trace *trace, const finding_list *findings)
 {
+    struct blame *blames = pool_alloc_array(findings->count, sizeof *blames);
     enum tie firmest = TIE_NONE;
     list_each (finding, findings) {
-        enum tie tie = blame_for(trace, &finding->fault, TIE_NONE).tie;
-        /* A check-up has no one failure to account for. */
-        if (tie > firmest)
-            firmest =
-                trace->run.kind == RUN_DOCTOR && tie > TIE_COINCIDENCE ? TIE_COINCIDENCE : tie;
+        struct blame blame = blames[finding_index] = blame_for(trace, &finding->fault);
+        firmest = blame.tie > firmest ? blame.tie : firmest;
     }
+    if (trace->run.kind == RUN_DOCTOR && firmest > TIE_COINCIDENCE)
+        firmest = TIE_COINCIDENCE;
     list_each (finding, findings) {
-        struct blame blame = blame_for(trace, &finding->fault, firmest);
-        finding->severity = blame.severity;
-        finding->is_inferred = blame.tie == TIE_COINCIDENCE || blame.tie == TIE_LIKELIHOOD;
-        finding->saw = blame.saw;
+        struct blame blame = blames[finding_index];
+        finding->severity = blame_severity(&finding->fault, blame.tie, firmest);
+        bool is_blamed = finding->severity == SEVERITY_ERROR;
+        finding->is_inferred =
+            is_blamed && (blame.tie == TIE_COINCIDENCE || blame.tie == TIE_LIKELIHOOD);
+        finding->saw = is_blamed ? blame.saw : NULL;
     }
 }
 
@@ -104,31 +91,23 @@ static bool is_idle(const struct finding *finding)
 
 finding_list findings_merge(const struct trace *trace, finding_list findings)
 {
-    finding_list leaders = {0}, kept = {0};
+    finding_list leaders = {0};
     struct map leader_by_key = {0};
     judge(trace, &findings);
     list_sort(&findings, by_claim_to_lead);
     list_each (finding, &findings) {
         string_list keys = cause_keys(finding);
-        struct finding *leader = NULL;
-        list_each (key, &keys)
-            if ((leader = map_get(&leader_by_key, key)))
-                break;
-        if (leader) {
+        struct finding *leader =
+            map_get(&leader_by_key, first_of(key, keys, map_has(&leader_by_key, key)));
+        if (leader)
             absorb(leader, finding);
-        } else {
-            leader = finding;
-            list_push(&leaders, leader);
-        }
+        else
+            list_push(&leaders, finding);
         list_each (key, &keys)
             if (!map_has(&leader_by_key, key))
-                map_put(&leader_by_key, key, leader);
+                map_put(&leader_by_key, key, leader ?: finding);
     }
-    list_each (leader, &leaders) {
-
-        if (!is_idle(leader))
-            list_push(&kept, leader);
-    }
-    list_sort(&kept, by_severity_then_depth);
-    return kept;
+    leaders = those_of(leader, leaders, !is_idle(leader));
+    list_sort(&leaders, by_severity_then_depth);
+    return leaders;
 }

@@ -1,6 +1,4 @@
-#include "rules/table.h"
-
-#include "rules/merge.h"
+#include "rules/rule.h"
 
 static const char *const id_names[] = {
 #define ROW(id, name, rule) name,
@@ -17,6 +15,14 @@ rule_function *const rule_table[] = {
     NULL,
 };
 
+string_list rules_finding_ids(void)
+{
+    string_list ids = {0};
+    array_each (id, id_names)
+        list_push(&ids, *id);
+    return ids;
+}
+
 finding_list rules_apply(const struct trace *trace, rule_function *const *rules)
 {
     finding_list all = {0};
@@ -24,17 +30,15 @@ finding_list rules_apply(const struct trace *trace, rule_function *const *rules)
         rule_function *const *first = rules;
         while (*first != *rule)
             first++;
-        finding_list found = {0};
+        struct finding *finding = NEW_WITH(struct finding, .trace = trace);
         if (first == rule)
-            (*rule)(trace, &found);
-        list_each (finding, &found) {
-            finding->place = finding_index;
+            (*rule)(trace, finding);
+        for (; finding && finding->id; finding = finding->earlier)
             list_push(&all, finding);
-        }
     }
     all = findings_merge(trace, all);
     list_each (finding, &all)
-        fix_render(trace, &finding->fix);
+        fix_render(&finding->fix);
     return all;
 }
 

@@ -1,36 +1,46 @@
-#include "rules/verdict.h"
-
+/* What is said when no rule knows why a run failed. */
 #include <inttypes.h>
 #include <signal.h>
 
-#include "base/map.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "blame/impact.h"
-#include "graph/needs.h"
 #include "rules/build/build.h"
-#include "trace/torch.h"
-#include "words/owners.h"
 
-enum {
-    MOST_SHOWN = 3
-};
-
-string_list package_circumstances(const struct trace *trace, const struct package *package,
-                                  const char *file)
+/* Where in a package a failure arose, and what that package requires and lacks. */
+static string_list circumstances(const struct trace *trace, const struct package *package,
+                                 const char *file)
 {
     string_list lines = {0};
     list_push(&lines, text_format("It arose in %s.", words_file(trace, file)));
     need_list unmet = needs_unmet(trace, package);
-    list_each (need, &unmet)
-        if (need_index < MOST_SHOWN)
-            list_push(&lines, text_format("It requires %s, %s.", need->word,
-                                          need->installed ? text_format("and you have %s",
-                                                                        need->installed->version)
-                                                          : "which is not installed"));
+    list_extend(&lines,
+                texts_of(need, unmet, need_index < MOST_NAMED ? need_sentence(need) : NULL));
     if (!unmet.count && graph_is_whole(package->seen_from))
         list_push(&lines, "All that it requires is installed, in versions that it accepts.");
     return lines;
+}
+
+/* It arose while a package was imported. A child that failed in a run that succeeded was a probe.
+ */
+void rule_package_failed(const struct trace *trace, struct finding *finding)
+{
+    const struct ending *ending = ending_of(trace);
+    const char *file = ending->is_troubled && maybe(ending->root, kind) == ERROR_TELLING
+                           ? ending->root->import
+                           : NULL;
+    if (!ending->root && ending->mystery)
+        file = maybe(first_of(load, trace->loads,
+                              load->initializing && path_is_in_site_packages(load->path)),
+                     path);
+    const struct package *package = graph_path_owner(trace, file);
+    if (!package)
+        return;
+    finding_add(finding, FINDING_PACKAGE_FAILED, HARM_UNKNOWN,
+                "%s %s while it is imported, for a reason that is not known.",
+                words_package(package), ending->root ? "fails" : "crashes");
+    finding->because = circumstances(trace, package, file);
+    fix_advise(
+        &finding->fix,
+        "None is known. Look for this error in the issues of %s, or try another release of it.",
+        package->name);
 }
 
 /* The latest are the nearest to the failure. Known probes are left out. */
@@ -38,7 +48,7 @@ static string_list failed_loads(const struct trace *trace)
 {
     string_list lines = {0};
     struct map seen = {0};
-    for (size_t left = trace->loads.count; left > 0 && lines.count < MOST_SHOWN; left--) {
+    for (size_t left = trace->loads.count; left > 0 && lines.count < MOST_NAMED; left--) {
         const struct load *load = trace->loads.items[left - 1];
         if (load->diagnosis && !library_is_of_driver(load->name) &&
             load_impact(trace, load) != IMPACT_NONE && map_add(&seen, path_name(load->name)))
@@ -51,16 +61,11 @@ static string_list failed_loads(const struct trace *trace)
 /* The innermost file that is a package's, unless the user's own code ran inside it. */
 static const char *packaged_file_of(const struct trace *trace, const struct run_error *error)
 {
-    const char *packaged = NULL;
-    string_list files = error ? error_files(error) : (string_list){0};
-    list_each (file, &files) {
-        const struct package *owner = graph_path_owner(trace, file);
-        /* An editable install is most often the user's own project. */
-        bool is_theirs = !owner || (owner->editable && error->kind == ERROR_OWN);
-        if (!source_is_installed(file) || path_is_in_site_packages(file))
-            packaged = is_theirs ? NULL : file;
-    }
-    return packaged;
+    const char *file =
+        last_of(path, error->files, !source_is_installed(path) || path_is_in_site_packages(path));
+    const struct package *owner = graph_path_owner(trace, file);
+    /* An editable install is most often the user's own project. */
+    return !owner || (owner->editable && error->kind == ERROR_OWN) ? NULL : file;
 }
 
 static void add_last_events(const struct trace *trace, string_list *evidence)
@@ -79,75 +84,72 @@ static void add_last_events(const struct trace *trace, string_list *evidence)
         list_push(evidence, text_format("The last library to load was %s.", last->path));
 }
 
-/* Which Python it was is what people do not expect. */
-static const char *absent_module(const struct trace *trace, const struct run_error *root)
+static struct verdict unexplained(const char *sentence)
 {
-    const struct python *python = root ? trace_python_of(trace, root->process) : NULL;
-    const char *module = python ? text_after(root->message, "No module named ") : NULL;
-    return module && python->executable && text_equal(root->type, "ModuleNotFoundError")
-               ? text_format("The program imports %s, which %s does not find.", module,
-                             python->executable)
-               : NULL;
+    return (struct verdict){VERDICT_UNEXPLAINED, .sentence = sentence};
 }
 
-static struct verdict failure_verdict(const struct trace *trace, bool has_warning)
+/* An all-clear needs evidence too, which `is_clear` says that there is. */
+static struct verdict failure_verdict(const struct trace *trace, bool is_clear)
 {
     const struct ending *ending = ending_of(trace);
     const struct run_error *root = ending->root;
     const char *outcome = ending->failed ? "failed" : "met an error";
-    const char *file = packaged_file_of(trace, root);
-    string_list loads = failed_loads(trace);
-    struct verdict verdict = {
-        .kind = VERDICT_UNEXPLAINED,
-        .sentence = text_format("The program %s, and no known cause matches.", outcome),
-        .saw = text_or(ending_symptom(trace),
-                       text_format("exit status %" PRId64, trace->run.exit_code.value)),
-    };
-    /* An all-clear needs evidence too. */
-    bool is_clear = !loads.count && !has_warning && !trace->gaps.count && !ending->passed_over;
-    const char *build = build_failure_sentence(trace), *absence = absent_module(trace, root);
-    if (build) {
-        verdict.sentence = build;
-    } else if (root && error_is_out_of_memory(root)) {
-        verdict.kind = VERDICT_UNRELATED;
-        verdict.sentence = "The program ran out of memory.";
-    } else if (!root && ending->signal == SIGKILL) {
-        verdict.sentence = "The program was killed, as happens past a limit of memory or time.";
-    } else if (file) {
-        const struct package *package = graph_path_owner(trace, file);
-        verdict.sentence = text_format("The program %s inside %s, and no known cause matches.",
-                                       outcome, words_package(package));
-        verdict.evidence = package_circumstances(trace, package, file);
-    } else if (absence) {
-        verdict.sentence = absence;
-    } else if (root && !path_is_in_site_packages(root->file) &&
-               (root->kind == ERROR_OWN || (root->kind == ERROR_PLAIN && is_clear))) {
-        verdict.kind = VERDICT_UNRELATED;
-        verdict.sentence =
-            is_clear ? "The libraries are fine: the program failed for a reason of its own."
-                     : "The program seems to have failed for a reason of its own.";
-    }
-    if (ending->passed_over)
-        list_push(&verdict.evidence,
-                  text_format("It went on after %s", exception_text(ending->passed_over)));
-    list_each (line, &loads)
-        list_push(&verdict.evidence, line);
-    if (verdict.kind == VERDICT_UNEXPLAINED) {
-        if (!loads.count && !trace->gaps.count && trace->run.kind == RUN_COMMAND)
-            list_push(&verdict.evidence, "No load failed, apart from the usual optional ones.");
-        add_last_events(trace, &verdict.evidence);
-    }
-    return verdict;
+    const char *file = root ? packaged_file_of(trace, root) : NULL;
+    const struct package *package = graph_path_owner(trace, file);
+    const struct failed_compile *compile = first_of(
+        each, build_failures(trace), each->host.path && build_harm(trace, each) == HARM_FATAL);
+    /* Which Python it was is what people do not expect. */
+    const char *python = root ? maybe(trace_python_of(trace, root->process), executable) : NULL;
+    const char *module = text_after(maybe(root, message), "No module named ");
+    if (compile)
+        return unexplained(
+            text_format("The build failed: %s stopped at an error in building %s.",
+                        compile->nvcc ? build_nvcc_label(compile) : compile->host.family,
+                        path_name(compile->source)));
+    if (root && root->is_out_of_memory)
+        return (struct verdict){VERDICT_UNRELATED, .sentence = "The program ran out of memory."};
+    if (!root && ending->signal == SIGKILL)
+        return unexplained("The program was killed, as happens past a limit of memory or time.");
+    if (package)
+        return (struct verdict){VERDICT_UNEXPLAINED,
+                                text_format("The program %s inside %s, and no known cause matches.",
+                                            outcome, words_package(package)),
+                                .evidence = circumstances(trace, package, file)};
+    if (python && module && text_equal(root->type, "ModuleNotFoundError"))
+        return unexplained(
+            text_format("The program imports %s, which %s does not find.", module, python));
+    if (root && !path_is_in_site_packages(root->file) &&
+        (root->kind == ERROR_OWN || (root->kind == ERROR_PLAIN && is_clear)))
+        return (struct verdict){
+            VERDICT_UNRELATED,
+            .sentence = is_clear
+                            ? "The libraries are fine: the program failed for a reason of its own."
+                            : "The program seems to have failed for a reason of its own."};
+    return unexplained(text_format("The program %s, and no known cause matches.", outcome));
 }
 
 struct verdict rules_verdict(const struct trace *trace, const finding_list *findings)
 {
+    const struct ending *ending = ending_of(trace);
     const struct finding *first = list_first(findings);
-    enum severity worst = first ? first->severity : SEVERITY_NOTE;
-    bool is_troubled = ending_of(trace)->is_troubled;
-    if (first && (worst == SEVERITY_ERROR || (worst == SEVERITY_WARNING && !is_troubled)))
-        return (struct verdict){.kind = VERDICT_FOUND, .sentence = first->title};
-    if (!is_troubled)
-        return (struct verdict){.kind = VERDICT_HEALTHY, .sentence = "No problems."};
-    return failure_verdict(trace, worst == SEVERITY_WARNING);
+    if (first && first->severity >= (ending->is_troubled ? SEVERITY_ERROR : SEVERITY_WARNING))
+        return (struct verdict){VERDICT_FOUND, .sentence = first->title};
+    if (!ending->is_troubled)
+        return (struct verdict){VERDICT_HEALTHY, .sentence = "No problems."};
+    string_list loads = failed_loads(trace);
+    bool all_loaded = !loads.count && !trace->gaps.count;
+    struct verdict verdict = failure_verdict(
+        trace, all_loaded && maybe(first, severity) == SEVERITY_NOTE && !ending->passed_over);
+    verdict.saw =
+        ending_symptom(trace) ?: text_format("exit status %" PRId64, trace->run.exit_code.value);
+    if (ending->passed_over)
+        list_push(&verdict.evidence,
+                  text_format("It went on after %s", exception_text(ending->passed_over)));
+    list_extend(&verdict.evidence, loads);
+    if (verdict.kind == VERDICT_UNEXPLAINED && all_loaded && trace->run.kind == RUN_COMMAND)
+        list_push(&verdict.evidence, "No load failed, apart from the usual optional ones.");
+    if (verdict.kind == VERDICT_UNEXPLAINED)
+        add_last_events(trace, &verdict.evidence);
+    return verdict;
 }

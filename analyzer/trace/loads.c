@@ -1,5 +1,10 @@
 #include "trace/loads.h"
 
+const char *load_asker(const struct load *load)
+{
+    return load->python_caller ?: load->requested_by;
+}
+
 // clang-format off
 DEFINE_ENUM_NAMES(load_kind,
     [LOAD_NEEDED] = "needed",

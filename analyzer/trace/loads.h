@@ -2,6 +2,7 @@
 #pragma once
 
 #include "trace/diagnosis.h"
+#include "trace/run.h"
 #include "trace/search.h"
 
 enum load_kind {
@@ -65,7 +66,9 @@ struct load {
     struct replay *own_copy; /* how to load the copy meant for the requester, if this one beat it */
     struct capture *capture; /* looked for only in the last dlopen of a process that crashed */
 };
-typedef LIST(struct load) load_list;
+
+/* The Python file that asked for it, where that is known, or else the library or program. */
+const char *load_asker(const struct load *load);
 
 /* A library of torch's operators that a failed C++ program was built to find, and never loaded. */
 struct idle_library {

@@ -45,6 +45,8 @@ struct run {
     const char *spool; /* where the records are, while the launcher has not gathered them */
 };
 
+typedef LIST(struct load) load_list;
+
 /* One program image: an exec starts a new one under the same pid. */
 struct process {
     int id;     /* its place in the trace, from 1 */
@@ -67,7 +69,7 @@ struct process {
     struct optional exit_signal;
     int64_t ended_ns; /* when its end was seen */
 
-    LIST(struct load) loads; /* its own part of the trace's; not stored */
+    load_list loads; /* its own part of the trace's; not stored */
 };
 typedef LIST(struct process) process_list;
 

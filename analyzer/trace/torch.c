@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/query.h"
 #include "base/text.h"
 
 const struct python *trace_python_of(const struct trace *trace, int process_id)
@@ -25,6 +26,13 @@ const struct framework *trace_framework_at(const struct trace *trace, const char
         if (text_equal(framework->directory, directory) && (!found || !found->imported))
             found = framework;
     return found;
+}
+
+const struct framework *trace_framework_in(const struct trace *trace, const char *prefix,
+                                           const char *name)
+{
+    return first_of(each, trace->frameworks,
+                    text_equal(each->environment, prefix) && text_equal(each->name, name));
 }
 
 const struct framework *trace_imported(const struct trace *trace, int process_id, const char *name)

@@ -8,6 +8,10 @@ const struct python *trace_python_of(const struct trace *trace, int process_id);
 
 const struct framework *trace_framework_at(const struct trace *trace, const char *directory);
 
+/* The copy of a framework that an environment's interpreter finds first. */
+const struct framework *trace_framework_in(const struct trace *trace, const char *prefix,
+                                           const char *name);
+
 /* The copy of a framework that the interpreter in that process imported. */
 const struct framework *trace_imported(const struct trace *trace, int process_id, const char *name);
 

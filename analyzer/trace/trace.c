@@ -1,6 +1,7 @@
 #include "trace/trace.h"
 
 #include "base/pool.h"
+#include "base/query.h"
 #include "base/text.h"
 #include "trace/environment_index.h"
 
@@ -100,6 +101,11 @@ struct package *trace_owner(const struct trace *trace, const char *path)
 {
     const struct file *file = trace_file(trace, path);
     return file ? trace_package(trace, file->package) : NULL;
+}
+
+bool trace_file_is_in_use(const struct trace *trace, const char *path)
+{
+    return maybe(trace_environment(trace, maybe(trace_file(trace, path), environment)), used);
 }
 
 const char *trace_variable(const struct trace *trace, int process_id, const char *name)

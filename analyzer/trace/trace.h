@@ -65,6 +65,9 @@ struct driver *trace_driver(const struct trace *trace, const char *path);
 /* The package that installed the file at `path`. */
 struct package *trace_owner(const struct trace *trace, const char *path);
 
+/* The file at `path` is in an environment that the run used. */
+bool trace_file_is_in_use(const struct trace *trace, const char *path);
+
 /* A variable as that process had it, or as the run had it when the process is unknown. */
 const char *trace_variable(const struct trace *trace, int process_id, const char *name);
 

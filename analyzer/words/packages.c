@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "formats/requirements/pep440.h"
+#include "words/owners.h"
 
 const char *framework_label(const struct framework *framework)
 {
@@ -55,6 +56,16 @@ const char *need_sentence(const struct need *need)
                            need->name, text_or(need->installed->build, have));
     return text_format("%s needs %s %s, and you have %s.", declarer, need->name, need_wording(need),
                        need->state == NEED_EXCLUDED ? have : pep440_public(have));
+}
+
+const char *need_in_full(const struct need *need)
+{
+    bool is_absent = need->state == NEED_ABSENT || text_starts_with(need->name, "nvidia-");
+    return text_format("%s requires %s, %s.", words_package(need->declarer), need->word,
+                       need->installed
+                           ? text_format("but %s is installed", words_package(need->installed))
+                       : is_absent ? "which is not installed"
+                                   : "which should have it");
 }
 
 const char *framework_build_words(const struct framework *framework)

@@ -20,5 +20,8 @@ const char *need_wording(const struct need *need);
 /* "vllm 0.5.0 needs torch 2.3.0, and you have 2.4.1." */
 const char *need_sentence(const struct need *need);
 
+/* With installers: "pip's torch 2.5.1 requires nvidia-nccl-cu12==2.21.5, but ... is installed." */
+const char *need_in_full(const struct need *need);
+
 /* "built for CUDA 11.8", "a CPU build"; NULL when unknown. */
 const char *framework_build_words(const struct framework *framework);

@@ -16,10 +16,11 @@ from support.harness import PRELOAD, ROOT, run, trace_text
 ROW_PLACES = {
     "analyzer/rules/table.def": r"\Z",
     "analyzer/knowledge/frameworks.c": r"(?m)^    \{0\},$",
-    "analyzer/fix/installers/table.c": r"&spack_installer",
+    "analyzer/fix/installers/table.def": r"ROW",
 }
 LINK = """extended: ; $(CC) -I$(COPY)/analyzer $(ANALYZER_FLAGS) $(WARNINGS) -Werror $(CFLAGS) \
-    $$(find $(COPY) -name '*.c') analyzer/rules/table.c $(LDFLAGS) $(ANALYZER_MAIN) \
+    $$(find $(COPY) -name '*.c') analyzer/rules/table.c analyzer/fix/installers/target.c \
+    $(LDFLAGS) $(ANALYZER_MAIN) \
     $(ANALYZER_ARCHIVE) $(ANALYZER_LIBS) $(ANALYZER_ARCHIVE) $(STATIC) -o $(COPY)/bin/cudatrace"""
 
 
@@ -34,9 +35,6 @@ def extended(tmp_path_factory):
             place = re.search(ROW_PLACES[name], table).start()
             code = table[:place] + code + table[place:]
         write(copy / name, code)
-    header = "analyzer/fix/installers/installer.h"
-    declaration = "extern const struct installer_row nix_installer;\n"
-    write(copy / header, (ROOT / header).read_text() + declaration)
     (copy / "bin").mkdir()
     (copy / "lib").symlink_to(PRELOAD.parent.parent)
     make(f"--eval={LINK}", f"COPY={copy}", "extended")

@@ -1,4 +1,4 @@
-#include "fix/ranges.h"
+#include "fix/fix.h"
 #include "knowledge/torch_releases.h"
 #include "tests/unit/unit.h"
 

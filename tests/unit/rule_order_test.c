@@ -4,7 +4,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "os/disk.h"
-#include "rules/table.h"
+#include "rules/rule.h"
 #include "trace/format.h"
 #include "unit.h"
 

@@ -10,15 +10,10 @@
 #include "knowledge/providers.h"
 #include "trace/torch.h"
 
-static bool is_of_driver(const char *name)
-{
-    return component_kind(library_component(name)) == COMPONENT_DRIVER;
-}
-
 /* A login node has no driver, and this machine's system says nothing of an image's. */
 static bool fault_counts(const struct stage *stage, const struct link_fault *fault)
 {
-    if (is_of_driver(fault->name))
+    if (library_is_of_driver(fault->name))
         return false;
     return stage->knows_system || fault->search.found || library_framework(fault->name);
 }

@@ -49,11 +49,6 @@ static bool add_for_framework(struct reader *reader, const struct framework *fra
     return true;
 }
 
-static const char *family_of(const char *path)
-{
-    return component_family(library_component(path));
-}
-
 static long major_of(const char *path)
 {
     return version_part(library_name_version(path), 0);
@@ -63,7 +58,8 @@ static long major_of(const char *path)
 static void add_family(struct reader *reader, const struct framework *framework, const char *path)
 {
     list_each (name, inventory_list(reader->trace, path_parent(path)))
-        if (text_starts_with(name, "libcu") && text_equal(family_of(name), family_of(path)) &&
+        if (text_starts_with(name, "libcu") &&
+            text_equal(library_family(name), library_family(path)) &&
             major_of(name) == major_of(path) && library_decides_gpu_support(name))
             add_for_framework(reader, framework, path_join(path_parent(path), name), false);
 }
@@ -132,8 +128,8 @@ static void add_framework(struct reader *reader, const struct framework *framewo
         list_push(binaries, unseen);
     }
     list_each (path, &files)
-        if (family_of(path) && !strings_contain(&families, family_of(path))) {
-            list_push(&families, family_of(path));
+        if (library_family(path) && !strings_contain(&families, library_family(path))) {
+            list_push(&families, library_family(path));
             add_family(reader, framework, path);
         }
     string_list opened = text_words(framework_kind_named(framework->name)->opens, " ");

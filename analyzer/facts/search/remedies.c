@@ -54,7 +54,7 @@ static void try_finding(struct remedies *remedies, const struct image *image,
                         const link_fault_list *faults)
 {
     list_each (fault, faults) {
-        if (component_kind(library_component(fault->name)) == COMPONENT_DRIVER)
+        if (library_is_of_driver(fault->name))
             continue;
         const struct candidate *damaged = fault->search.found;
         string_list copies =

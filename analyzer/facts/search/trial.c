@@ -18,7 +18,7 @@ struct rerun {
 static void add_faults(struct rerun *rerun, const struct linking *linking)
 {
     list_each (fault, &linking->faults) {
-        if (component_kind(library_component(fault->name)) == COMPONENT_DRIVER)
+        if (library_is_of_driver(fault->name))
             rerun->lacks_driver = true;
         else if (!text_equal(fault->name, rerun->subject->dispensable))
             list_push(&rerun->trial.faults, fault);

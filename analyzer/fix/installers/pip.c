@@ -1,87 +1,56 @@
-#include "base/escape.h"
-#include "base/text.h"
-#include "base/version.h"
 #include "fix/installers/installer.h"
 
 /* Ubuntu 22.04 has an older one. */
 #define FIRST_PIP_WITH_DRY_RUN "22.2"
 
-const char *torch_index_url(const char *flavor)
+void run_for_wheels(const struct target *target, const struct order *order, const char *command)
 {
-    return text_format("https://download.pytorch.org/whl/%s", flavor);
-}
-
-bool script_finish_for_wheels(struct script *script, struct buffer *line,
-                              const struct target *target, const struct order *order)
-{
-    if (target->project && !(order->flags & ORDER_SAME))
-        strings_push_unique(&script->notes,
-                            text_format("Make the same change in %s, or %s will undo it.",
-                                        target->project->manifest, target->project->tool));
-    if (target->folder && !(order->flags & ORDER_TRIAL))
-        buffer_format(line, " --upgrade --target %s", escape_for_shell(target->folder));
-    if (order->flags & (ORDER_SAME | ORDER_COMPILE))
-        buffer_add(line, " --no-cache-dir");
-    if (order->flags & ORDER_COMPILE)
-        buffer_add(line, " --no-build-isolation");
-    if (order->flags & ORDER_AGAIN)
-        buffer_add(line, " --force-reinstall");
-    if (order->flags & ORDER_ALONE)
-        buffer_add(line, " --no-deps");
+    unsigned flags = order->flags;
+    if (target->folder && (flags & ORDER_REMOVE))
+        script_stop(target->script, NULL);
+    if (target->project && !(flags & (ORDER_SAME | ORDER_REMOVE)))
+        script_note(target->script, "Make the same change in %s, or %s will undo it.",
+                    target->project->manifest, target->project->tool);
+    if (target->folder && !(flags & ORDER_TRIAL))
+        command =
+            text_format("%s --upgrade --target %s", command, escape_for_shell(target->folder));
+    command = text_format(
+        "%s%s%s%s%s", command, flags & (ORDER_SAME | ORDER_COMPILE) ? " --no-cache-dir" : "",
+        flags & ORDER_COMPILE ? " --no-build-isolation" : "",
+        flags & ORDER_AGAIN ? " --force-reinstall" : "", flags & ORDER_ALONE ? " --no-deps" : "");
     list_each (name, &order->binaries)
-        buffer_format(line, " --only-binary %s", escape_for_shell(name));
-    string_list words = {0};
-    list_each (word, &order->wanted)
-        list_push(&words, word);
-    list_each (package, &order->held)
-        list_push(&words, wheel_pin(package));
-    if (order->flags & ORDER_OFF_PYPI) {
+        command = text_format("%s --only-binary %s", command, escape_for_shell(name));
+    string_list words = order_words(order, wheel_pin);
+    if (flags & ORDER_OFF_PYPI) {
         list_push(&words, "--index-url");
-        list_push(&words, torch_index_url(order->flavor));
+        list_push(&words, text_format(TORCH_INDEX "%s", order->flavor));
     }
-    return script_finish(script, line, &words);
+    script_run(target->script, "%s %s", command, escape_words_for_shell(words));
 }
 
-static bool serves(const struct target *target)
+bool pip_installer(const struct target *target, const struct order *order)
 {
-    return target->takes_wheels;
-}
-
-static struct buffer start(struct script *script, const struct target *target, const char *verb)
-{
-    struct buffer line = {0};
+    if (!target->takes_wheels)
+        return false;
     const char *python = escape_for_shell(target->environment->python);
     if (!target->environment->has_pip)
-        strings_push_unique(&script->lines, text_format("%s -m ensurepip", python));
-    buffer_format(&line, "%s -m pip %s", python, verb);
-    if (target->environment->externally_managed && target->user_site &&
-        text_contains(verb, "install"))
-        buffer_add(&line, " --break-system-packages");
-    return line;
-}
-
-static bool install(struct script *script, const struct target *target, const struct order *order)
-{
+        script_run_once(target->script, "%s -m ensurepip", python);
+    const char *verb = text_format("%s%s%s",
+                                   order->flags & ORDER_REMOVE ? "uninstall -y"
+                                   : target->user_site         ? "install --user"
+                                                               : "install",
+                                   target->user_site && target->environment->externally_managed
+                                       ? " --break-system-packages"
+                                       : "",
+                                   order->flags & ORDER_TRIAL ? " --dry-run" : "");
     const struct package *pip = graph_package(target->environment, "pip");
-    bool is_trial = order->flags & ORDER_TRIAL;
-    if (is_trial && pip && version_compare(pip->version, FIRST_PIP_WITH_DRY_RUN) < 0) {
-        struct buffer line = start(script, target, "download -d \"$(mktemp -d)\"");
-        struct order trial = *order;
-        trial.flags = (order->flags & ~(unsigned)ORDER_AGAIN) | ORDER_ALONE;
-        trial.held.count = 0;
-        return script_finish_for_wheels(script, &line, target, &trial);
+    struct order own = *order;
+    if ((order->flags & ORDER_TRIAL) && pip &&
+        version_compare(pip->version, FIRST_PIP_WITH_DRY_RUN) < 0) {
+        verb = "download -d \"$(mktemp -d)\"";
+        own.flags = (order->flags & ~(unsigned)ORDER_AGAIN) | ORDER_ALONE;
+        own.held.count = 0;
     }
-    struct buffer line = start(script, target, target->user_site ? "install --user" : "install");
-    buffer_add(&line, is_trial ? " --dry-run" : "");
-    return script_finish_for_wheels(script, &line, target, order);
+    run_for_wheels(target, &own, text_format("%s -m pip %s", python, verb));
+    return true;
 }
-
-static bool uninstall(struct script *script, const struct target *target, const string_list *names)
-{
-    if (target->folder)
-        return false;
-    struct buffer line = start(script, target, "uninstall -y");
-    return script_finish(script, &line, names);
-}
-
-const struct installer_row pip_installer = {serves, install, uninstall};

@@ -1,79 +1,43 @@
 /* What the tools of locked projects have in common. */
-#include "base/escape.h"
-#include "base/pool.h"
-#include "base/text.h"
 #include "fix/installers/installer.h"
-#include "formats/requirements/pep508.h"
-
-bool project_is_of(const struct target *target, const char *tool)
-{
-    return target->project && text_equal(target->project->tool, tool);
-}
-
-const struct target *project_aside(const struct target *target)
-{
-    struct target *plain = NEW(struct target);
-    *plain = *target;
-    plain->project = NULL;
-    return plain;
-}
 
 /* A project that takes a package from one of PyTorch's indexes keeps to it until told otherwise. */
 const char *project_flavor(const struct target *target, const struct order *order)
 {
-    bool is_needed = order->flags & ORDER_OFF_PYPI;
-    list_each (word, &order->wanted)
-        is_needed |=
-            wheel_flavor(graph_package(target->environment, pep508_parse(word).name)) != NULL;
-    return is_needed ? order->flavor : NULL;
+    bool has_one =
+        any_of(word, order->wanted,
+               wheel_flavor(graph_package(target->environment, pep508_parse(word).name)));
+    return has_one || (order->flags & ORDER_OFF_PYPI) ? order->flavor : NULL;
 }
 
 /* NULL for a package that the manifest does not name. */
-static const char *group_option(const struct target *target, struct project_words words,
-                                const char *requirement)
+static const char *option_for(const struct project *project, const char *word, const char *group,
+                              const char *extra)
 {
-    const char *name = pep508_parse(requirement).name, *option = NULL;
-    list_each (dependency, &target->project->dependencies) {
-        if (!text_equal(dependency->name, name))
-            continue;
-        if (!dependency->group)
+    const char *name = pep508_parse(word).name, *option = NULL;
+    list_each (entry, &project->dependencies)
+        if (text_equal(entry->name, name) && !entry->group)
             return "";
-        option = text_format(" %s %s", dependency->is_extra ? words.extra : words.group,
-                             escape_for_shell(dependency->group));
-    }
+        else if (text_equal(entry->name, name))
+            option = text_format(" %s %s", entry->is_extra ? extra : group,
+                                 escape_for_shell(entry->group));
     return option;
 }
 
-/* One command for each group, the main one first. What no group lists goes with the first. */
-static void run_by_group(struct script *script, const struct target *target,
-                         struct project_words words, const string_list *requirements, bool adds)
+/* The main group comes first. What no group lists is added with the first word, and not removed. */
+bool project_run(const struct target *target, const struct order *order, const char *command,
+                 string_list words, const char *group, const char *extra)
 {
-    string_list options = {0};
-    const char *unlisted =
-        adds ? text_or(group_option(target, words, requirements->items[0]), "") : NULL;
-    list_each (word, requirements)
-        strings_push_unique(&options, text_or(group_option(target, words, word), unlisted));
+    string_list owners = {0};
+    list_each (word, &words)
+        list_push(&owners, option_for(target->project, word, group, extra)
+                               ?: order->flags & ORDER_REMOVE ? NULL
+                                                              : text_or(list_first(&owners), ""));
+    string_list options = texts_of(option, owners, option);
     strings_sort(&options);
     list_each (option, &options) {
-        string_list members = {0};
-        list_each (word, requirements)
-            if (text_equal(option, text_or(group_option(target, words, word), unlisted)))
-                list_push(&members, word);
-        struct buffer line = {0};
-        buffer_format(&line, "%s%s", adds ? words.add : words.remove, option);
-        script_finish(script, &line, &members);
+        string_list members = those_of(word, words, text_equal(owners.items[word_index], option));
+        script_run(target->script, "%s%s %s", command, option, escape_words_for_shell(members));
     }
-}
-
-bool project_add(struct script *script, const struct target *target, struct project_words words,
-                 const string_list *requirements)
-{
-    run_by_group(script, target, words, requirements, true);
-    return true;
-}
-
-void project_remove(struct script *script, const struct target *target, struct project_words words,
-                    const string_list *names)
-{
-    run_by_group(script, target, words, names, false);
+    return options.count > 0;
 }

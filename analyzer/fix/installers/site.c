@@ -1,20 +1,7 @@
 /* Spack and environment modules. Their software is the site's, and pip must not touch it. */
-#include <string.h>
-
-#include "base/path.h"
-#include "base/text.h"
 #include "fix/installers/installer.h"
 
-enum {
-    SPACK_HASH_LENGTH = 32
-};
-
-static const char *folder_of(const struct target *target)
-{
-    if (target->package)
-        return target->package->root;
-    return target->environment ? target->environment->prefix : NULL;
-}
+#define SPACK_HASH_LENGTH 32
 
 /* Spack installs into NAME-VERSION-HASH, and links an environment's packages into a view. */
 static const char *spack_name(const char *path)
@@ -46,41 +33,20 @@ const char *module_holding(const struct trace *trace, const char *path)
     return NULL;
 }
 
-static bool is_spacks(const struct target *target)
-{
-    return spack_name(folder_of(target)) != NULL;
-}
-
-static bool is_a_modules(const struct target *target)
-{
-    return module_holding(target->trace, folder_of(target)) != NULL;
-}
-
-static bool refuse(struct script *script, const struct target *target)
-{
-    const char *what = target->package ? target->package->name : "This Python";
-    const char *module = module_holding(target->trace, folder_of(target));
-    script->obstacle =
-        is_spacks(target)
-            ? text_format("%s is from Spack's %s, so make the change with Spack.", what,
-                          spack_name(folder_of(target)))
-            : text_format("%s is from the module %s: load another version (`module avail %s`), or "
-                          "ask your administrator.",
-                          what, module, path_parent(module));
-    return false;
-}
-
-static bool install(struct script *script, const struct target *target, const struct order *order)
+bool site_installer(const struct target *target, const struct order *order)
 {
     (void)order;
-    return refuse(script, target);
+    const char *folder =
+        target->package ? target->package->root : maybe(target->environment, prefix);
+    const char *what = target->package ? target->package->name : "This Python";
+    const char *spack = spack_name(folder), *module = module_holding(target->trace, folder);
+    if (spack)
+        script_refuse(target->script, "%s is from Spack's %s, so make the change with Spack.", what,
+                      spack);
+    else if (module)
+        script_refuse(target->script,
+                      "%s is from the module %s: load another version (`module avail %s`), or ask "
+                      "your administrator.",
+                      what, module, path_parent(module));
+    return spack || module;
 }
-
-static bool uninstall(struct script *script, const struct target *target, const string_list *names)
-{
-    (void)names;
-    return refuse(script, target);
-}
-
-const struct installer_row spack_installer = {is_spacks, install, uninstall};
-const struct installer_row module_installer = {is_a_modules, install, uninstall};

@@ -18,13 +18,11 @@
 
 /* False for NVIDIA's math libraries, which look for the driver as soon as they are loaded. */
 bool caller_wants_gpu(const char *path);
-/* The program itself turned to this driver. */
-bool driver_was_wanted(const struct driver *driver);
 
 /* For a fault that leaves a program without a GPU. */
 void finding_costs_gpu(struct finding *finding, bool was_wanted);
-/* Adds what cuInit returned, if it was called, as evidence. */
-void finding_show_init(struct finding *finding, const struct driver *driver);
+/* The same, where the fault is this driver's. Adds what cuInit returned as evidence. */
+void finding_faults_driver(struct finding *finding, const struct driver *driver);
 
 /* "driver 575.57.08", or "the driver" when its version is unknown. */
 const char *driver_label(const struct driver *driver);
@@ -33,9 +31,7 @@ const struct driver *driver_in_use(const struct trace *trace);
 
 /* Takes a load's folder off LD_LIBRARY_PATH. That is safe without a replay when the run took
  * nothing else from there, and otherwise this is false. */
-bool fix_drop_folder(const struct trace *trace, struct fix *fix, const struct load *load);
+bool fix_drop_folder(struct fix *fix, const struct load *load);
 
-/* "NVIDIA H100 (sm_90)", or the bare architecture. */
-const char *gpu_label(const struct trace *trace, const char *arch);
 /* The imported CUDA build of torch, or NULL. */
 const struct framework *cuda_torch(const struct trace *trace);

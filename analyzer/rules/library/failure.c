@@ -1,142 +1,77 @@
 #include "rules/library/failure.h"
 
-#include <string.h>
-
-#include "base/path.h"
-#include "base/pool.h"
-#include "base/text.h"
-#include "blame/quotes.h"
-#include "knowledge/components.h"
 #include "knowledge/providers.h"
-#include "words/owners.h"
-#include "words/phrases.h"
 
-bool version_is_of_system(const char *version)
-{
-    return text_matches_any(version, "GLIBC_* GLIBCXX_* CXXABI_* GCC_[0-9]*");
-}
+#define SYSTEM_VERSIONS "GLIBC_* GLIBCXX_* CXXABI_* GCC_[0-9]*"
 
-const struct provider *failure_provider(const struct failure *failure)
+/* ctypes and cffi ask for whoever called them, and for cffi only a traceback tells who that is. */
+static const char *user_of(const struct trace *trace, const struct load *load)
 {
-    const struct missing_version *version = list_first(&failure->diagnosis->missing_versions);
-    const struct missing_symbol *symbol = list_first(&failure->diagnosis->missing_symbols);
-    const char *path = version ? version->provider : symbol ? symbol->provider : NULL;
-    return diagnosis_provider(failure->diagnosis, path);
-}
-
-const char *failure_needer(const struct failure *failure)
-{
-    const struct missing_version *version = list_first(&failure->diagnosis->missing_versions);
-    const struct missing_symbol *symbol = list_first(&failure->diagnosis->missing_symbols);
-    return version ? version->needed_by : symbol ? symbol->needed_by : NULL;
-}
-
-/* NULL when no traceback tells. */
-static const char *caller_of_cffi(const struct trace *trace, const struct load *load)
-{
+    if (load->path || !text_starts_with(path_name(load->requested_by), "_cffi_backend"))
+        return text_or(load->kind == LOAD_DLOPEN ? load->path : NULL, load_asker(load));
     const struct run_error *error = error_of_load(trace, load);
-    string_list files = error ? error_files(error) : (string_list){0};
-    const char *caller = NULL;
-    list_each (file, &files)
-        caller = text_contains(file, "/cffi/") ? caller : file;
-    return caller;
-}
-
-/* ctypes and cffi ask for whoever called them. */
-const char *failure_user(const struct trace *trace, const struct failure *failure)
-{
-    const struct load *load = failure->load;
-    if (!load->path && text_starts_with(path_name(load->requested_by), "_cffi_backend"))
-        return caller_of_cffi(trace, load);
-    return text_or(load->kind == LOAD_DLOPEN ? load->path : NULL,
-                   text_or(load->python_caller, load->requested_by));
+    return error ? last_of(file, error->files, !text_contains(file, "/cffi/")) : NULL;
 }
 
 /* The provider is the copy that the needer was installed with, so a better one is a stranger. */
-static bool is_at_home(const struct trace *trace, const struct provider *provider,
-                       const char *needer_path)
+static bool is_at_home(const struct trace *trace, const struct failure *failure)
 {
-    const struct file *file = trace_file(trace, provider->path);
-    const struct file *needer = trace_file(trace, needer_path);
+    const struct provider *provider = failure->provider;
+    const struct file *file = trace_file(trace, provider->path),
+                      *needer = trace_file(trace, failure->needer);
     const struct file *better = trace_file(trace, provider->better_copy);
-    if (file && needer && better && needer->environment &&
-        text_equal(better->environment, needer->environment) && better->origin == needer->origin)
+    const char *home = file && needer ? needer->environment : NULL;
+    if (home && better && text_equal(better->environment, home) && better->origin == needer->origin)
         return false;
-    if (file && needer && file->environment && text_equal(file->environment, needer->environment))
-        return true;
-    return provider->tag_owner && text_equal(provider->requested_by, needer_path);
-}
-
-static bool is_shadowed(const struct trace *trace, const struct failure *failure)
-{
-    const struct replay *replay = list_first(&failure->diagnosis->replays);
-    if (replay && replay_drops(replay))
-        return true;
-    const struct provider *provider = failure_provider(failure);
-    return !failure->diagnosis->missing_libraries.count && provider && provider->better_copy &&
-           !is_at_home(trace, provider, failure_needer(failure));
-}
-
-/* A C++ function with another signature is as likely too new, and a framework's is its own affair.
- */
-static bool is_too_old(const struct failure *failure)
-{
-    const struct provider *provider = failure_provider(failure);
-    const struct missing_symbol *symbol = list_first(&failure->diagnosis->missing_symbols);
-    if (!provider || library_framework(provider->name))
-        return false;
-    return failure->diagnosis->missing_versions.count || library_component(provider->name) ||
-           !(symbol->demangled && symbol->nearest);
+    return (home && text_equal(file->environment, home)) ||
+           (provider->tag_owner && text_equal(provider->requested_by, failure->needer));
 }
 
 static enum load_fault fault_of(const struct trace *trace, const struct failure *failure)
 {
-    const struct load_diagnosis *diagnosis = failure->diagnosis;
-    size_t absent = 0;
-    list_each (library, &diagnosis->missing_libraries) {
-        if (library->skipped && !library->copies.count)
-            return FAULT_DAMAGED;
-        absent += !library_is_of_driver(library->name) &&
-                  !text_starts_with(library->name, "libnvrtc-builtins");
-    }
-    if (diagnosis->damaged_files.count)
+    const missing_library_list *missing = &failure->diagnosis->missing_libraries;
+    const struct provider *provider = failure->provider;
+    bool is_absent = any_of(library, *missing,
+                            !library_is_of_driver(library->name) &&
+                                !text_starts_with(library->name, "libnvrtc-builtins"));
+    if (failure->diagnosis->damaged_files.count ||
+        any_of(library, *missing, library->skipped && !library->copies.count))
         return FAULT_DAMAGED;
-    const struct missing_version *version = list_first(&diagnosis->missing_versions);
-    const struct provider *provider = failure_provider(failure);
-    if (!absent &&
-        (diagnosis->missing_libraries.count || (provider && library_is_of_driver(provider->name))))
+    if (!is_absent && (missing->count || library_is_of_driver(maybe(provider, name))))
         return FAULT_DRIVER;
-    if (!absent && version && version_is_of_system(version->name))
+    if (!is_absent && text_matches_any(maybe(failure->version, name), SYSTEM_VERSIONS))
         return FAULT_SYSTEM_TOO_OLD;
-    if (is_shadowed(trace, failure))
+    if ((failure->replay && replay_drops(failure->replay)) ||
+        (!is_absent && maybe(provider, better_copy) && !is_at_home(trace, failure)))
         return FAULT_SHADOWED;
-    if (absent)
+    if (is_absent)
         return FAULT_ABSENT;
-    return is_too_old(failure) ? FAULT_TOO_OLD : FAULT_OTHER;
+    /* A C++ function with another signature is as likely too new. A framework has its own rules. */
+    bool is_too_old = provider && !library_framework(provider->name) &&
+                      (failure->version || library_component(provider->name) ||
+                       !(failure->symbol->demangled && failure->symbol->nearest));
+    return is_too_old ? FAULT_TOO_OLD : FAULT_OTHER;
 }
 
 /* libmpi.so.40 and libmpich.so.12 are one thing, and so are libcodec6.so and libcodec7.so. */
 static const char *thing_of(const struct load *load)
 {
-    const struct library_provider *provider = library_provider_of(load->name);
     const char *name = path_name(load->name);
     string_list letters = text_words(text_slice(name, strcspn(name, ".")), "0123456789");
-    return text_format("%d %s %s %s", load->process,
-                       text_or(load->python_caller, text_or(load->requested_by, "")),
+    return text_format("%d %s %s %s", load->process, text_or(load_asker(load), ""),
                        text_starts_with(name, "lib") ? "" : path_parent(load->name),
-                       provider ? provider->title : text_join(&letters, ""));
+                       maybe(library_provider_of(name), title) ?: text_join(&letters, ""));
 }
 
 /* A file that was found got further than a name, and one with all its libraries further still. */
 static int progress_of(const struct load *load)
 {
-    bool is_on_disk = true;
-    list_each (library, &load->diagnosis->missing_libraries)
-        is_on_disk &= library->copies.count > 0;
-    return (load->path != NULL) + 2 * is_on_disk + !load->diagnosis->missing_libraries.count;
+    const missing_library_list *missing = &load->diagnosis->missing_libraries;
+    return 1 + (load->path != NULL) + 2 * !any_of(library, *missing, !library->copies.count) +
+           !missing->count;
 }
 
-static failure_list furthest_attempts(const struct trace *trace)
+static failure_list attempts_by_thing(const struct trace *trace)
 {
     failure_list failures = {0};
     struct map by_thing = {0};
@@ -145,18 +80,12 @@ static failure_list furthest_attempts(const struct trace *trace)
             continue;
         bool is_attempt = load->diagnosis->stage == STAGE_DLOPEN && !load->recovered &&
                           (load->error || load->diagnosis->message);
-        struct failure *failure = is_attempt ? map_get(&by_thing, thing_of(load)) : NULL;
-        if (!failure) {
-            failure = NEW(struct failure);
+        const char *thing = is_attempt ? thing_of(load) : text_format("%zu", load_index);
+        struct failure *failure = map_get(&by_thing, thing) ?: NEW(struct failure);
+        if (!failure->attempts.count)
             list_push(&failures, failure);
-            if (is_attempt)
-                map_put(&by_thing, thing_of(load), failure);
-        }
+        map_put(&by_thing, thing, failure);
         list_push(&failure->attempts, load);
-        if (!failure->load || progress_of(load) > progress_of(failure->load)) {
-            failure->load = load;
-            failure->diagnosis = load->diagnosis;
-        }
     }
     return failures;
 }
@@ -165,92 +94,91 @@ static bool another_attempt_worked(const struct trace *trace, const struct load 
 {
     const struct process *process = trace_process(trace, load->process);
     const char *start = text_slice(path_name(load->name), strlen("lib.."));
-    if (process)
-        list_each (other, &process->loads)
-            if (!other->failed && other->kind == LOAD_DLOPEN && other->time_ns > load->time_ns &&
-                text_starts_with(path_name(other->name), start) &&
-                text_equal(thing_of(other), thing_of(load)))
-                return true;
-    return false;
+    return process &&
+           any_of(other, process->loads,
+                  !other->failed && other->kind == LOAD_DLOPEN && other->time_ns > load->time_ns &&
+                      text_starts_with(path_name(other->name), start) &&
+                      text_equal(thing_of(other), thing_of(load)));
 }
 
-failure_list failures_with(const struct trace *trace, enum load_fault fault, enum impact least)
+static bool is_selected(const struct trace *trace, struct failure *failure, unsigned faults,
+                        enum impact least)
 {
-    failure_list failures = {0}, all = furthest_attempts(trace);
-    list_each (failure, &all) {
-        if (fault_of(trace, failure) != fault)
-            continue;
-        list_each (attempt, &failure->attempts) {
-            enum impact impact = load_impact(trace, attempt);
-            failure->impact = impact > failure->impact ? impact : failure->impact;
-        }
-        if (failure->impact >= least &&
-            (failure->impact != IMPACT_UNCLEAR || !another_attempt_worked(trace, failure->load)))
-            list_push(&failures, failure);
+    failure->load = best_of(attempt, failure->attempts, progress_of(attempt));
+    const struct load_diagnosis *diagnosis = failure->diagnosis = failure->load->diagnosis;
+    const struct missing_version *version = failure->version =
+        list_first(&diagnosis->missing_versions);
+    const struct missing_symbol *symbol = failure->symbol = list_first(&diagnosis->missing_symbols);
+    failure->library = list_first(&diagnosis->missing_libraries);
+    failure->replay = list_first(&diagnosis->replays);
+    failure->provider =
+        diagnosis_provider(diagnosis, version ? version->provider : maybe(symbol, provider));
+    failure->needer = version ? version->needed_by : maybe(symbol, needed_by);
+    if (!(fault_of(trace, failure) & faults))
+        return false;
+    failure->user = user_of(trace, failure->load);
+    list_each (attempt, &failure->attempts) {
+        enum impact impact = load_impact(trace, attempt);
+        failure->impact = impact > failure->impact ? impact : failure->impact;
     }
-    return failures;
+    return failure->impact >= least &&
+           (failure->impact != IMPACT_UNCLEAR || !another_attempt_worked(trace, failure->load));
 }
 
-void failure_attach(const struct trace *trace, struct finding *finding,
-                    const struct failure *failure)
+failure_list failures_with(const struct trace *trace, unsigned faults, enum impact least)
 {
-    const struct load *load = failure->load;
-    const struct process *process = trace_process(trace, load->process);
+    return those_of(failure, attempts_by_thing(trace), is_selected(trace, failure, faults, least));
+}
+
+void failure_attach(struct finding *finding, const struct failure *failure)
+{
+    const struct process *process = trace_process(finding->trace, failure->load->process);
+    enum failure_stage stage = failure->diagnosis->stage;
     bool is_first = finding->fault.loads.count == 0;
     list_each (attempt, &failure->attempts)
-        finding_cite_request(finding, trace, attempt);
-    finding->fault.denies_gpu |=
-        failure->impact == IMPACT_DEGRADED && failure->diagnosis->stage == STAGE_DLOPEN;
+        finding_cite_request(finding, attempt);
+    finding->fault.denies_gpu |= failure->impact == IMPACT_DEGRADED && stage == STAGE_DLOPEN;
     if (!is_first)
         return;
-    if (load->error)
-        finding_evidence(finding, "The loader said: %s", load->error);
-    const char *program = process ? words_file(trace, process->executable) : "The program";
-    if (failure->diagnosis->stage == STAGE_CALL)
+    if (failure->load->error)
+        finding_evidence(finding, "The loader said: %s", failure->load->error);
+    const char *program = process ? words_file(finding->trace, process->executable) : "The program";
+    if (stage == STAGE_CALL)
         finding_because(finding, "That %s died calling it is inferred from exit status 127.",
                         program);
-    else if (failure->diagnosis->stage == STAGE_STARTUP && failure->impact != IMPACT_FATAL)
+    else if (stage == STAGE_STARTUP && failure->impact != IMPACT_FATAL)
         finding_because(finding, "So %s could not start, though the run went on.", program);
-    else if (failure->impact == IMPACT_DEGRADED && ending_of(trace)->failed)
-        finding_because(finding, "The program went on without it, and later failed.");
     else if (failure->impact == IMPACT_DEGRADED)
-        finding_because(finding, "The program went on without it, perhaps on the CPU.");
+        finding_because(finding, "The program went on without it, %s.",
+                        ending_of(finding->trace)->failed ? "and later failed"
+                                                          : "perhaps on the CPU");
 }
 
-static void show_symbols(struct finding *finding, const struct load_diagnosis *diagnosis)
+void failure_show_need(struct finding *finding, const struct failure *failure)
 {
-    const struct missing_symbol *first = list_first(&diagnosis->missing_symbols);
+    const struct missing_version *version = failure->version;
+    const struct missing_symbol *first = failure->symbol;
+    const char *needer = words_file(finding->trace, failure->needer),
+               *copy = maybe(failure->provider, path);
+    if (copy)
+        finding_evidence(finding, "The copy that loaded is %s", copy);
+    if (version)
+        finding_because(finding, "%s needs version %s%s.", needer, version->name,
+                        version->newest ? text_format(", and this copy ends at %s", version->newest)
+                                        : "");
+    if (version || !first)
+        return;
+    if (copy)
+        finding_because(finding, "%s needs %s that this %s lacks.", needer,
+                        phrase_count((size_t)failure->diagnosis->missing_symbol_count, "symbol"),
+                        words_file(finding->trace, copy));
+    else
+        finding_because(finding, "None of the libraries of %s has %s.", needer,
+                        text_or(first->demangled, first->name));
     if (first->demangled)
         finding_evidence(finding, "It needs %s", first->demangled);
     if (first->nearest)
         finding_evidence(finding, "The nearest that is there is %s", first->nearest);
-    list_each (symbol, &diagnosis->missing_symbols)
+    list_each (symbol, &failure->diagnosis->missing_symbols)
         finding_evidence(finding, "%s needs %s", path_name(symbol->needed_by), symbol->name);
-}
-
-void failure_show_need(const struct trace *trace, struct finding *finding,
-                       const struct failure *failure)
-{
-    const struct missing_version *version = list_first(&failure->diagnosis->missing_versions);
-    const struct provider *provider = failure_provider(failure);
-    if (!failure_needer(failure))
-        return;
-    const char *needer = words_file(trace, failure_needer(failure));
-    if (provider)
-        finding_evidence(finding, "The copy that loaded is %s", provider->path);
-    if (version) {
-        finding_because(finding, "%s needs version %s%s.", needer, version->name,
-                        version->newest ? text_format(", and this copy ends at %s", version->newest)
-                                        : "");
-        return;
-    }
-    const struct missing_symbol *first = list_first(&failure->diagnosis->missing_symbols);
-    if (provider)
-        finding_because(finding, "%s needs %s that this %s lacks.", needer,
-                        phrase_count((size_t)failure->diagnosis->missing_symbol_count, "symbol"),
-                        words_file(trace, provider->path));
-    else
-        finding_because(finding, "None of the libraries of %s has %s.", needer,
-                        text_or(first->demangled, first->name));
-    show_symbols(finding, failure->diagnosis);
 }

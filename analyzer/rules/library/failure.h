@@ -1,49 +1,55 @@
-/* The failed loads that are worth a finding, each with the kind of fault that explains it. */
+/* The failed loads that are worth a finding, and what else the rules about libraries share. */
 #pragma once
 
-#include "blame/impact.h"
 #include "rules/rule.h"
 
 enum load_fault {
-    FAULT_OTHER,
-    FAULT_DAMAGED,
-    FAULT_SYSTEM_TOO_OLD,
-    FAULT_SHADOWED,
-    FAULT_TOO_OLD,
-    FAULT_ABSENT,
-    FAULT_DRIVER, /* for the rules about the driver and GPU code */
+    FAULT_OTHER = 1 << 0,
+    FAULT_DAMAGED = 1 << 1,
+    FAULT_SYSTEM_TOO_OLD = 1 << 2,
+    FAULT_SHADOWED = 1 << 3,
+    FAULT_TOO_OLD = 1 << 4,
+    FAULT_ABSENT = 1 << 5,
+    FAULT_DRIVER = 1 << 6, /* for the rules about the driver and GPU code */
 };
 
 struct failure {
-    struct load *load;
-    const struct load_diagnosis *diagnosis;
     load_list attempts; /* every request for this thing, under any name or version */
-    enum impact impact; /* the worst of theirs */
+    struct load *load;  /* the one that got furthest */
+    const struct load_diagnosis *diagnosis;
+    enum impact impact; /* the worst of the attempts' */
+    /* The first of each in the diagnosis, or NULL. */
+    const struct missing_library *library;
+    const struct missing_version *version;
+    const struct missing_symbol *symbol;
+    const struct replay *replay;
+    const struct provider *provider; /* of that version or symbol */
+    const char *needer;              /* the file that needs it */
+    const char *user; /* the file that the program asked for, or else the one that asked */
 };
 typedef LIST(struct failure) failure_list;
 
-/* Those with that fault, and an impact of at least `least`. Of a program's attempts at one thing,
- * only the one that got furthest counts. */
-failure_list failures_with(const struct trace *trace, enum load_fault fault, enum impact least);
-
+/* Those with one of `faults`, and an impact of at least `least`. */
+failure_list failures_with(const struct trace *trace, unsigned faults, enum impact least);
 /* Cites its loads, and says what became of the program. */
-void failure_attach(const struct trace *trace, struct finding *finding,
-                    const struct failure *failure);
-
-/* The provider of the first missing version or symbol; NULL when it has none. */
-const struct provider *failure_provider(const struct failure *failure);
-/* The file that has that need. */
-const char *failure_needer(const struct failure *failure);
-
-/* The file that the program asked for, or else the one that asked. */
-const char *failure_user(const struct trace *trace, const struct failure *failure);
-
+void failure_attach(struct finding *finding, const struct failure *failure);
 /* Says what is needed, and what the provider has instead. */
-void failure_show_need(const struct trace *trace, struct finding *finding,
-                       const struct failure *failure);
+void failure_show_need(struct finding *finding, const struct failure *failure);
 
-/* A CUDA library loaded, and lacks a function that the program then looked up. */
-rule_function report_failed_lookup;
+/* Gives a finding about libraries that are not installed its fix, and a title in the names of
+ * packages where they tell the cause. `failure` is the first that lacked any of them. */
+void supply_libraries(struct finding *finding, const struct failure *failure,
+                      missing_library_list libraries);
+/* A dependency that would hold the library, of its needer or of a framework beside it; or NULL. */
+const struct need *need_for_library(const struct trace *trace,
+                                    const struct missing_library *library);
 
-/* GLIBC, GLIBCXX and the other series of the C and C++ runtimes. */
-bool version_is_of_system(const char *version);
+/* A process's loads of one family, with those that it inherited. Failed ones count, since a
+ * mixture is what makes them fail. */
+load_list loads_of_family(const struct trace *trace, const struct process *process,
+                          const char *family);
+/* A load of another version that should have been released with this one; or NULL. */
+const struct load *load_clashing_with(const struct trace *trace, const struct process *process,
+                                      const struct load *load);
+/* As version_compare, on the components that both have: 12.4 equals 12.4.127. 0 when unknown. */
+int files_compare_versions(const struct file *left, const struct file *right);

@@ -1,13 +1,5 @@
 /* A library that needs more static TLS than glibc keeps for those that load late. */
-#include <string.h>
-
-#include "base/path.h"
-#include "base/text.h"
-#include "base/version.h"
-#include "fix/fix.h"
 #include "rules/library/failure.h"
-#include "rules/rule.h"
-#include "words/owners.h"
 
 /* The loader names the library that found no room, which is often a dependency. */
 #define MESSAGE_END ": cannot allocate memory in static TLS block"
@@ -17,23 +9,17 @@
 #define MORE_ROOM "glibc.rtld.optional_static_tls=16384"
 #define FIRST_GLIBC_WITH_TUNABLE "2.32"
 
-/* On aarch64, libraries that could do without take the added room first. */
-static bool can_add_room(const struct run *run, const char *tunables)
+static void fix_room(struct fix *fix, const struct run *run, const char *path)
 {
-    return text_equal(run->machine, "x86_64") && run->glibc &&
-           version_compare(run->glibc, FIRST_GLIBC_WITH_TUNABLE) >= 0 &&
-           !text_contains(tunables, "optional_static_tls");
-}
-
-static void fix_room(const struct trace *trace, struct fix *fix, const char *path)
-{
-    const char *tunables = variables_get(&trace->run.environment, "GLIBC_TUNABLES");
-    bool suits_variable = path[0] == '/' && !strpbrk(path, " :");
-    if (suits_variable && text_matches_any(path_name(path), SAFE_TO_PRELOAD)) {
-        string_list entries = {0};
-        list_push(&entries, path);
-        fix_path_prepend(fix, "LD_PRELOAD", &entries);
-    } else if (can_add_room(&trace->run, tunables)) {
+    const char *tunables = variables_get(&run->environment, "GLIBC_TUNABLES");
+    /* On aarch64, libraries that could do without take the added room first. */
+    bool can_add_room = text_equal(run->machine, "x86_64") &&
+                        version_compare(run->glibc, FIRST_GLIBC_WITH_TUNABLE) >= 0 &&
+                        !text_contains(tunables, "optional_static_tls");
+    if (path[0] == '/' && !strpbrk(path, " :") &&
+        text_matches_any(path_name(path), SAFE_TO_PRELOAD)) {
+        fix_path_prepend(fix, "LD_PRELOAD", path);
+    } else if (can_add_room) {
         fix_set_variable(fix, "GLIBC_TUNABLES",
                          tunables ? text_format("%s:" MORE_ROOM, tunables) : MORE_ROOM);
         fix_advise(fix,
@@ -45,24 +31,19 @@ static void fix_room(const struct trace *trace, struct fix *fix, const char *pat
     }
 }
 
-void rule_static_tls_full(const struct trace *trace, finding_list *findings)
+RULE(rule_static_tls_full, failure, failures_with(trace, FAULT_OTHER, IMPACT_DEGRADED))
 {
-    failure_list failures = failures_with(trace, FAULT_OTHER, IMPACT_DEGRADED);
-    list_each (failure, &failures) {
-        const struct load *load = failure->load;
-        if (!text_contains(load->error, MESSAGE_END))
-            continue;
-        const char *path = text_before(load->error, MESSAGE_END);
-        struct finding *finding =
-            finding_add(findings, FINDING_STATIC_TLS_FULL, HARM_REAL,
-                        "%s needs more thread-local memory than is left once the program runs.",
-                        words_file(trace, path));
-        finding_because(finding, "glibc keeps under 2 KB of it for all libraries that load late.");
-        if (!text_equal(path_name(load->name), path_name(path)))
-            finding_because(finding, "%s brought it in.", words_file(trace, load->name));
-        if (trace_owner(trace, path))
-            finding->how = text_format("It belongs to %s.", words_owner(trace, path));
-        fix_room(trace, &finding->fix, path);
-        failure_attach(trace, finding, failure);
-    }
+    const char *path = text_before(failure->load->error, MESSAGE_END), *asked = failure->load->name;
+    if (!path)
+        return;
+    finding_add(finding, FINDING_STATIC_TLS_FULL, HARM_REAL,
+                "%s needs more thread-local memory than is left once the program runs.",
+                words_file(trace, path));
+    finding_because(finding, "glibc keeps under 2 KB of it for all libraries that load late.");
+    if (!text_equal(path_name(asked), path_name(path)))
+        finding_because(finding, "%s brought it in.", words_file(trace, asked));
+    if (trace_owner(trace, path))
+        finding->how = text_format("It belongs to %s.", words_owner(trace, path));
+    fix_room(&finding->fix, &trace->run, path);
+    failure_attach(finding, failure);
 }

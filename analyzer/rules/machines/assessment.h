@@ -1,7 +1,7 @@
 /* Whether an examined environment runs on a machine, package by package. */
 #pragma once
 
-#include "trace/trace.h"
+#include "rules/finding.h"
 
 /* One package, on one machine. */
 struct part {
@@ -36,3 +36,15 @@ struct support {
 };
 
 struct support support_of(const struct trace *trace);
+
+/* One package that fails in one way, on these machines. */
+struct misfit {
+    const struct part *part;
+    machine_list machines;
+};
+
+/* Says where that is, and gives the build that would run there. `all` are the machines that were
+ * asked about, which the fix should not lose. */
+void misfit_explain(struct finding *finding, const struct misfit *misfit, const machine_list *all);
+
+#define MACHINES_IN_A_SENTENCE 4

@@ -1,28 +1,18 @@
-#include "rules/machines/remedy.h"
-
-#include "base/pool.h"
-#include "base/text.h"
-#include "base/version.h"
-#include "fix/releases.h"
-#include "fix/torch.h"
-#include "knowledge/components.h"
-#include "knowledge/frameworks.h"
+/* The build that would run where a package does not. */
 #include "knowledge/image.h"
 #include "knowledge/targets.h"
-#include "words/phrases.h"
+#include "rules/machines/assessment.h"
+#include "rules/rule.h"
 
 /* The trace as if those machines were one, with all their GPUs and their oldest driver. */
-static const struct trace *trace_on(const struct trace *trace, const machine_list *machines)
+static const struct trace *trace_on(const struct trace *trace, machine_list machines)
 {
-    struct trace *moved = NEW(struct trace);
-    *moved = *trace;
+    struct trace *moved = NEW_COPY(struct trace, trace);
     moved->gpus = (gpu_list){0};
     moved->gpu_host = NULL;
     moved->driver = NEW(struct driver);
-    list_each (machine, machines) {
-        struct gpu *gpu = NEW(struct gpu);
-        *gpu = (struct gpu){.name = machine->gpu, .arch = machine->arch};
-        list_push(&moved->gpus, gpu);
+    list_each (machine, &machines) {
+        list_push(&moved->gpus, NEW_WITH(struct gpu, machine->gpu, .arch = machine->arch));
         const char *cuda = machine->driver_cuda, *oldest = moved->driver->cuda_version;
         if (cuda && (!oldest || version_compare(cuda, oldest) < 0))
             moved->driver->cuda_version = cuda;
@@ -30,35 +20,23 @@ static const struct trace *trace_on(const struct trace *trace, const machine_lis
     return moved;
 }
 
-const char *machines_in_words(const machine_list *machines)
+/* "P100 with driver 535 and H100". */
+static const char *machines_in_words(machine_list machines)
 {
-    string_list labels = {0};
-    list_each (machine, machines)
-        strings_push_unique(&labels,
-                            machine->driver_assumed ? machine->gpu : machine_label(machine));
+    string_list labels = texts_of(machine, machines,
+                                  machine->driver_assumed ? machine->gpu : machine_label(machine));
     return phrase_list(&labels, MACHINES_IN_A_SENTENCE);
 }
 
-static struct torch_build build_for(const struct trace *trace, const struct framework *torch,
-                                    const machine_list *machines)
+/* Adds the machine to those chosen so far, if there is one build for them all, and gives that. */
+static struct torch_build join(const struct trace *trace, const struct framework *torch,
+                               machine_list *chosen, struct machine *machine)
 {
-    return releases_suitable_torch(trace_on(trace, machines), torch->version);
-}
-
-/* Adds each of `machines` that one build can serve along with those chosen so far. Returns the
- * others. */
-static machine_list choose_together(const struct trace *trace, const struct framework *torch,
-                                    machine_list *chosen, const machine_list *machines)
-{
-    machine_list left = {0};
-    list_each (machine, machines) {
-        list_push(chosen, machine);
-        if (!build_for(trace, torch, chosen).version) {
-            chosen->count--;
-            list_push(&left, machine);
-        }
-    }
-    return left;
+    list_push(chosen, machine);
+    struct torch_build build =
+        torch_build_near(torch_host_of(trace_on(trace, *chosen)), torch->version);
+    chosen->count -= !build.version;
+    return build;
 }
 
 /* For as many of the machines as one build can serve, those that fail first. */
@@ -66,23 +44,20 @@ static void fix_torch(const struct trace *trace, struct finding *finding,
                       const struct misfit *misfit, const machine_list *all)
 {
     const struct framework *torch = misfit->part->framework;
-    machine_list failing = {0}, served = {0};
-    machine_list left = choose_together(trace, torch, &failing, &misfit->machines);
-    if (!failing.count) {
+    machine_list chosen = {0};
+    machine_list left =
+        those_of(machine, misfit->machines, !join(trace, torch, &chosen, machine).version);
+    if (!chosen.count) {
         fix_advise(&finding->fix, "No release of torch is known to run there.");
         return;
     }
-    machine_list both = failing;
-    if (choose_together(trace, torch, &both, all).count) {
-        for (size_t index = failing.count; index < both.count; index++)
-            list_push(&served, both.items[index]);
+    machine_list served = those_of(machine, *all, join(trace, torch, &chosen, machine).version);
+    if (served.count < all->count)
         finding_because(finding, "No single build runs on all %zu machines. The fix is for %s.",
-                        all->count, machines_in_words(&served));
-    }
-    fix_replace_torch(trace_on(trace, &both), &finding->fix, torch);
+                        all->count, machines_in_words(served));
+    fix_replace_torch(&finding->fix, torch, trace_on(trace, chosen));
     list_each (machine, &left) {
-        machine_list alone = {&left.items[machine_index], 1, 1};
-        struct torch_build build = build_for(trace, torch, &alone);
+        struct torch_build build = join(trace, torch, &(machine_list){0}, machine);
         finding_because(finding, "For %s there is %s.", machine_label(machine),
                         build.version
                             ? text_format("torch %s for CUDA %s", build.version, build.cuda)
@@ -95,54 +70,41 @@ static const char *suitable_cuda(const struct machine *machine)
 {
     unsigned sm = gpu_arch_parse(machine->arch);
     const char *first = target_first_cuda((struct gpu_image){.sm = sm});
-    long last = version_part(machine->driver_cuda, 0),
-         dropped = version_part(target_dropped_in(sm), 0);
+    long last = version_part(machine->driver_cuda, 0);
+    long dropped = version_part(target_dropped_in(sm), 0);
     last = dropped > 0 && (last < 0 || dropped <= last) ? dropped - 1 : last;
     if (last > 0)
         return text_format("CUDA %ld", last);
     return first ? text_format("CUDA %s or later", first) : "a CUDA that knows it";
 }
 
-static void fix_without_cuda(struct fix *fix, const struct part *part)
-{
-    const struct framework_kind *kind = framework_kind_named(part->framework->name);
-    fix->otherwise = text_format("Install a CUDA build of %s.", kind->name);
-    if (!kind->cuda_wheel || !part->package || !part->framework->version)
-        return;
-    const char *requirement = text_format("%s==%s", kind->cuda_wheel, part->framework->version);
-    if (kind->rival_wheels)
-        fix_swap(fix, part->package, requirement);
-    else
-        fix_require(fix, part->package, (struct fix_request){.pypi = requirement});
-}
-
 static bool is_cudnn_past_gpu(const struct part *part, const struct machine *machine)
 {
     return part->binary && part->package && part->fitness.fit == GPU_FIT_NO_CODE &&
-           text_equal(component_family(library_component(part->binary->path)), "cudnn") &&
+           text_equal(library_family(part->binary->path), "cudnn") &&
            target_dropped_in(gpu_arch_parse(machine->arch)) &&
            version_compare(part->package->version, FIRST_CUDNN_WITHOUT_DROPPED_GPUS) >= 0;
 }
 
-void misfit_fix(const struct trace *trace, struct finding *finding, const struct misfit *misfit,
-                const machine_list *all)
+void misfit_explain(struct finding *finding, const struct misfit *misfit, const machine_list *all)
 {
     const struct part *part = misfit->part;
     const struct machine *machine = misfit->machines.items[0];
     struct fix *fix = &finding->fix;
-    const char *name = part->framework ? part->framework->name
-                       : part->package ? part->package->name
-                                       : part->label;
+    const char *framework = maybe(part->framework, name), *name = framework ?: maybe(part->package, name) ?: part->label;
+    finding_because(finding, "So %s cannot use the GPU on %s.", framework ?: "that package",
+                    machines_in_words(misfit->machines));
     if (part->fitness.fit == GPU_FIT_OTHER_HOST) {
         fix_advise(fix, "Build the environment on an %s machine, or for one.", machine->host);
     } else if (is_cudnn_past_gpu(part, machine)) {
         const char *range =
-            text_format("%s<%s", part->package->name, FIRST_CUDNN_WITHOUT_DROPPED_GPUS);
-        fix_require(fix, part->package, (struct fix_request){.pypi = range, .conda = range});
-    } else if (part->framework && text_equal(name, "torch")) {
-        fix_torch(trace, finding, misfit, all);
-    } else if (part->framework && !part->binary) {
-        fix_without_cuda(fix, part);
+            text_format("%s<" FIRST_CUDNN_WITHOUT_DROPPED_GPUS, part->package->name);
+        fix_require(fix, part->package, range, range);
+    } else if (text_equal(framework, "torch")) {
+        fix_torch(fix->trace, finding, misfit, all);
+    } else if (!part->binary) {
+        fix->otherwise = text_format("Install a CUDA build of %s.", name);
+        fix_cuda_wheel(fix, part->framework);
     } else if (part->fitness.fit >= GPU_FIT_PACKED_TOO_NEW) {
         fix_advise(fix, "Use a build of %s for %s, or have the driver upgraded.", name,
                    part->fitness.fit == GPU_FIT_RUNTIME_TOO_NEW

@@ -5,12 +5,12 @@
 
 /* An extension beside the torch that it ran with. The packages may be NULL. */
 struct pairing {
-    const struct trace *trace;
     const struct extension *extension;
     const struct package *package;
     const struct framework *torch;
     const struct package *torch_package;
-    const char *label;  /* "torchvision 0.21.0", or the name of a library that no package owns */
+    const char *label; /* "torchvision 0.21.0", or the name of a library that no package owns */
+    const struct need *need; /* its requirement that rules out this torch, or NULL */
     load_list failed;   /* requests for its files that were not made good, each with a diagnosis */
     const char *loaded; /* the first of its libraries that did load, or NULL */
     const struct run_error *error; /* one that came from it or speaks of it, or NULL */
@@ -26,16 +26,16 @@ const char *pairing_short_path(const struct pairing *pairing, const char *path);
 const struct need *torch_need_against(const struct trace *trace, const struct package *package,
                                       const char *torch_version);
 
-/* Adds a finding about the extension. It is an error when an exception points at the extension,
- * or the run failed and no exception points elsewhere. */
-PRINTF_LIKE(4)
-struct finding *pairing_add_finding(const struct pairing *pairing, finding_list *findings,
-                                    enum finding_id id, const char *title_format, ...);
+/* As finding_add, for a finding about the extension. */
+#define pairing_add(finding, pairing, id, ...) \
+    pairing_start(finding, pairing, id, text_format(__VA_ARGS__))
+void pairing_start(struct finding *finding, const struct pairing *pairing, enum finding_id id,
+                   const char *title);
 /* Makes a finding be about this one too. */
-void pairing_join(const struct pairing *pairing, struct finding *finding);
+void pairing_join(struct finding *finding, const struct pairing *pairing);
 
 /* Gets a build that fits. `hint` is for one who has to compile it, and may be NULL. */
-void pairing_fix(const struct pairing *pairing, struct finding *finding, const char *built_for,
+void pairing_fix(struct finding *finding, const struct pairing *pairing, const char *built_for,
                  const char *hint);
 
-void variants_check(const struct trace *trace, finding_list *findings);
+rule_function check_variants;
