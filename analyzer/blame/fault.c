@@ -65,9 +65,11 @@ struct blame blame_for(const struct trace *trace, const struct fault *fault)
         return (struct blame){TIE_PROOF, text_or(error_text(error), symptom)};
     if (fault->denies_gpu && ending->has_gpu)
         return (struct blame){TIE_PROOF, ending->may_be_for_gpu || fatal.count ? symptom : NULL};
-    if (fatal.count)
-        return (struct blame){ending->root ? TIE_PATH : TIE_PROOF, symptom};
+    if (fatal.count && !ending->root)
+        return (struct blame){TIE_PROOF, symptom};
     const char *on_path = harms[fault->harm].counts_on_path ? symptom_on_path(trace, fault) : NULL;
+    if (fatal.count)
+        return (struct blame){on_path ? TIE_PATH : TIE_LAST_TRIED, symptom};
     if (on_path)
         return (struct blame){TIE_PATH, on_path};
     enum mystery least = harms[fault->harm].suspected_from;

@@ -49,7 +49,8 @@ enum tie {
     TIE_LAST_RESORT,
     TIE_COINCIDENCE, /* the run failed, and nothing points elsewhere */
     TIE_LIKELIHOOD,  /* the same, of a grave fault */
-    TIE_PATH,        /* the error passed through it or names it, or it was the last thing tried */
+    TIE_LAST_TRIED,  /* the same, of the load that came just before the error */
+    TIE_PATH,        /* the error passed through it or names it */
     TIE_PROOF,       /* the error bears its signs, or it took a GPU that was there */
 };
 

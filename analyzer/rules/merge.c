@@ -75,8 +75,7 @@ static void judge(const struct trace *trace, const finding_list *findings)
         struct blame blame = blames[finding_index];
         finding->severity = blame_severity(&finding->fault, blame.tie, firmest);
         bool is_blamed = finding->severity == SEVERITY_ERROR;
-        finding->is_inferred =
-            is_blamed && (blame.tie == TIE_COINCIDENCE || blame.tie == TIE_LIKELIHOOD);
+        finding->is_inferred = is_blamed && blame.tie >= TIE_COINCIDENCE && blame.tie < TIE_PATH;
         finding->saw = is_blamed ? blame.saw : NULL;
     }
 }

@@ -94,6 +94,14 @@ def test_a_disguised_error_changes_no_blame(trace, tmp_path):
             assert alarms(path)[:1] == before[:1], disguise.__name__
 
 
+@pytest.mark.parametrize(("disguise", "inferred"), [(wrapped, False), (vague, True)])
+def test_blame_that_no_error_bears_out_is_called_inferred(tmp_path, disguise, inferred):
+    records = read_trace(ROOT / "tests/fixtures/lab/pip-torchvision-too-new.trace")
+    disguise(records, *failing_pythons(records))
+    finding = report(write_trace(tmp_path / "changed.trace", records))["findings"][0]
+    assert (finding["severity"], finding["inferred"]) == ("error", inferred)
+
+
 @pytest.mark.parametrize("trace", [t for t in TRACES if "healthy" in t.stem], ids=lambda t: t.stem)
 def test_a_vague_error_raises_no_alarm_in_a_healthy_run(trace, tmp_path):
     records = read_trace(trace)
