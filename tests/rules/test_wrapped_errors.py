@@ -8,10 +8,10 @@ from support.harness import ROOT, read_trace, report, write_trace
 
 TRACES = sorted((ROOT / "tests/fixtures/lab").glob("*.trace"))
 PROGRAM = "/home/user/program.py"
-# Nothing but the error's own words tells these from a run that works.
+# Nothing but the error's own words tells these from a run that works. A library that ctypes misses
+# leaves the same loads as in healthy-optional-mpi-caught-then-exit.
 KNOWN_ONLY_FROM_THE_ERROR = {
     "bitsandbytes-older-than-triton",
-    "cudnn-frontend-two-runtimes",
     "dgl-has-no-library-for-this-torch",
     "diffusers-older-than-its-hub",
     "extension-built-without-gpu-or-arch-list",

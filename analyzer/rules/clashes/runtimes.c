@@ -44,7 +44,7 @@ static bool check_refusal(const struct trace *trace, struct finding *finding,
     const struct run_error *error = ending_error_with(trace, stray->name);
     if (error && !error_holds(error, trace_file(trace, kept->path)->soname))
         error = NULL;
-    const struct load *last = list_last(&process->loads);
+    const struct load *last = last_of(load, process->loads, !load->failed);
     if (!error && !((last == stray || last == kept) && ending_of(trace)->mystery >= MYSTERY_VAGUE))
         return false;
     finding_add(finding, FINDING_MULTIPLE_RUNTIMES, HARM_REAL,
