@@ -30,6 +30,8 @@ def notebook(*cells):
         (LOGGED + "import os; os.kill(os.getpid(), 9)", []),
         (LOGGED + "diffuse.draw()", BLAMED),
         (LOGGED + "raise SystemExit(1)", BLAMED),
+        (LOGGED + "import argparse; argparse.ArgumentParser().parse_args(['--typo'])", []),
+        (LOGGED + "raise SystemExit(2)", BLAMED),
         (PROBE + "raise ValueError('no rows')", []),
         (PROBE + "raise SystemExit(1)", BLAMED),
         (PROBE + "os.kill(os.getpid(), 15)", []),
