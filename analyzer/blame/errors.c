@@ -123,25 +123,30 @@ static struct python_cause quoted_in(const struct python_cause *outer)
     return quoted;
 }
 
+static void add_link(const struct trace *trace, run_error_list *links, struct python_cause link,
+                     int process, const struct python_exception *chain)
+{
+    struct run_error *error =
+        NEW_WITH(struct run_error, text_or(link.type, ""), text_or(link.message, ""), link.file,
+                 link.frames, process, .chain = chain);
+    error->seen = link.hidden ? maybe(list_last(links), seen) : error;
+    work_out(trace, error);
+    list_push(links, error);
+    struct python_cause quoted = quoted_in(&link);
+    if (quoted.type)
+        add_link(trace, links, quoted, process, chain);
+}
+
 run_error_list errors_of_chain(const struct trace *trace, int process,
                                const struct python_exception *chain)
 {
     run_error_list links = {0}, errors = {0};
     if (!chain || text_matches_any(chain->type, "KeyboardInterrupt SystemExit"))
         return errors;
-    struct python_cause outermost = {chain->type, chain->message, chain->file, chain->frames,
-                                     false};
-    for (size_t depth = 0; depth <= chain->causes.count; depth++) {
-        struct python_cause link = depth ? *chain->causes.items[depth - 1] : outermost;
-        do {
-            struct run_error *error =
-                NEW_WITH(struct run_error, text_or(link.type, ""), text_or(link.message, ""),
-                         link.file, link.frames, process, .chain = chain);
-            error->seen = link.hidden ? maybe(list_last(&links), seen) : error;
-            work_out(trace, error);
-            list_push(&links, error);
-        } while ((link = quoted_in(&link)).type);
-    }
+    struct python_cause outer = {chain->type, chain->message, chain->file, chain->frames, false};
+    add_link(trace, &links, outer, process, chain);
+    list_each (cause, &chain->causes)
+        add_link(trace, &links, *cause, process, chain);
     while (links.count)
         list_push(&errors, links.items[--links.count]);
     return errors;

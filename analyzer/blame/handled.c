@@ -56,7 +56,8 @@ static bool stayed_in_one_package(const struct python_exception *shown)
  * logged that a backend is not there, and took the others. */
 static bool is_settled(const struct python *python, const struct python_exception *shown)
 {
-    struct miss miss = miss_parse(maybe(list_last(&shown->causes), message) ?: shown->message);
+    const struct python_cause *innermost = list_last(&shown->causes);
+    struct miss miss = miss_parse(innermost ? innermost->message : shown->message);
     const char *catcher = source_import_name(maybe(list_first(&shown->frames), file));
     return (miss.module && !miss.name && shown->shown_by != SHOWN_BY_TEST &&
             python_has_imported(python, miss.module)) ||

@@ -113,10 +113,11 @@ static bool is_followed_by_death(const struct trace *trace, const struct load *l
         return load_is_first_of_package(process, load);
     /* Any program may probe for a name. That counts where a copy was installed for it, or where
      * native code asked for the error and then exited: one that has handled it does not crash. */
-    bool gave_up = load->error && !ending->signal && !run_went_on(trace, load->time_ns);
-    return load->path || component_is_essential(component) ||
-           is_installed_for_run(trace, list_first(&load->diagnosis->missing_libraries)) ||
-           (!runs_python && (component || gave_up));
+    if (load->path || component_is_essential(component) ||
+        is_installed_for_run(trace, list_first(&load->diagnosis->missing_libraries)))
+        return true;
+    return !runs_python &&
+           (component || (load->error && !ending->signal && !run_went_on(trace, load->time_ns)));
 }
 
 enum impact load_impact(const struct trace *trace, const struct load *load)

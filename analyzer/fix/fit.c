@@ -147,8 +147,11 @@ static void plan(const struct trace *trace, struct fix_step *step)
 {
     struct fix *ahead = NEW_WITH(struct fix, .trace = trace), *back = NEW_COPY(struct fix, ahead);
     struct misfit all = *step->misfits.items[0];
+    bool all_move = true;
     list_each (misfit, &step->misfits) {
-        if (!move_package(ahead, misfit))
+        bool moves = move_package(ahead, misfit);
+        all_move &= moves;
+        if (!moves)
             fix_advise(ahead, "%s needs a build for %s %s.", misfit->name, all.base->name,
                        pep440_public(text_or(all.base->version, "as it is")));
         if (torch_is_companion(package_python_name(all.package)))
@@ -158,7 +161,7 @@ static void plan(const struct trace *trace, struct fix_step *step)
     all.range = text_join(&ranges, ",");
     if (ranges.count && ranges_meet(all.range, "") && package_is_published(all.base))
         move_base(back, &all);
-    bool goes_back = back->steps.count && (ahead->advice || base_moved_alone(back, &all));
+    bool goes_back = back->steps.count && (!all_move || base_moved_alone(back, &all));
     step->first = goes_back ? back : ahead;
     step->second = goes_back ? ahead : back;
     step->first_may_fail =

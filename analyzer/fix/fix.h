@@ -61,6 +61,8 @@ const struct torch_host *torch_host_of(const struct trace *trace);
 void fix_set_variable(struct fix *fix, const char *variable, const char *value);
 /* Puts `entries`, with a colon between each two, before what the user's shell has in it. */
 void fix_path_prepend(struct fix *fix, const char *variable, const char *entries);
+/* The other files that the run took from the folder of this one, and would lose with it. */
+load_list loads_beside(const struct trace *trace, const struct load *load);
 /* The entries of a process's search path that lead to a folder, as they are written there. */
 string_list path_entries_for(const struct trace *trace, int process, const char *variable,
                              const char *folder);

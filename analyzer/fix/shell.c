@@ -26,14 +26,26 @@ void fix_share_by_preload(struct fix *fix, const char *path)
     fix_advise(fix, "With %s preloaded, both use that one.", path_name(path));
 }
 
+static const char *real_folder(const struct trace *trace, const char *folder)
+{
+    return graph_real_path(trace, path_normalize(folder));
+}
+
+load_list loads_beside(const struct trace *trace, const struct load *load)
+{
+    const char *folder = real_folder(trace, path_parent(load->opened));
+    return those_of(other, trace->loads,
+                    !other->failed && !text_equal(other->path, load->path) &&
+                        text_equal(real_folder(trace, path_parent(other->opened)), folder));
+}
+
 string_list path_entries_for(const struct trace *trace, int process, const char *variable,
                              const char *folder)
 {
     const char *directory = maybe(trace_process(trace, process), directory);
-    const char *real = graph_real_path(trace, path_normalize(folder));
     return those_of(
         entry, text_words(trace_variable(trace, process, variable), ":"),
-        text_equal(graph_real_path(trace, path_normalize(path_join(directory, entry))), real));
+        text_equal(real_folder(trace, path_join(directory, entry)), real_folder(trace, folder)));
 }
 
 bool fix_path_drop(struct fix *fix, int process, const char *variable, const char *folder)

@@ -99,8 +99,10 @@ void fix_require_declared(struct fix *fix, const struct need *need)
         fix, package_is_conda_record(need->installed) ? need->installed : need->declarer, NULL,
         NULL);
     add_need(step, need);
-    step->completes_place = need->state == NEED_ABSENT && !need->extra;
-    need_list unmet = needs_unmet(fix->trace, need->state == NEED_ABSENT ? need->declarer : NULL);
+    if (need->state != NEED_ABSENT)
+        return;
+    step->completes_place = !need->extra;
+    need_list unmet = needs_unmet(fix->trace, need->declarer);
     list_each (other, &unmet) {
         step->completes_place &= other->state == NEED_ABSENT && !other->extra;
         if (other->state == NEED_ABSENT)

@@ -58,13 +58,13 @@ static struct fix_step *replace_wheels(struct fix *fix, const struct framework *
 {
     /* The wheels of two CUDA majors share folders, and would overwrite each other. */
     long old_major = version_part(torch->built_for_cuda, 0);
-    need_list needs =
-        needs_of(fix->trace, old_major != version_part(build.cuda, 0) ? package : NULL);
+    need_list needs = needs_of(fix->trace, package);
     package_list wheels = {0};
     list_each (need, &needs)
         if (need->installed && text_matches(need->name, text_format("nvidia-*-cu%ld", old_major)))
             list_push(&wheels, (struct package *)need->installed);
-    step_remove(fix, wheels);
+    if (old_major != version_part(build.cuda, 0))
+        step_remove(fix, wheels);
     /* Any flavor satisfies a version, and forcing the dependencies too would upgrade them all. */
     if (version_compare(build.version, torch->version) == 0 &&
         !maybe(trace_environment(fix->trace, torch->environment), project))

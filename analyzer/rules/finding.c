@@ -2,10 +2,11 @@
 
 void finding_start(struct finding *finding, enum finding_id id, enum harm harm, const char *title)
 {
-    *finding = (struct finding){enum_name(&finding_id_names, id),
-                                finding->trace,
-                                finding->id ? NEW_COPY(struct finding, finding) : NULL,
-                                finding->place + 1,
+    struct finding *earlier = rule_has_found(finding) ? NEW_COPY(struct finding, finding) : NULL;
+    *finding = (struct finding){.id = enum_name(&finding_id_names, id),
+                                .trace = finding->trace,
+                                .earlier = earlier,
+                                .place = finding->place + 1,
                                 .fault.harm = harm,
                                 .title = title,
                                 .fix.trace = finding->trace};
@@ -20,15 +21,14 @@ void finding_cite(struct finding *finding, struct load *failed_load)
 void finding_cite_request(struct finding *finding, const struct load *load)
 {
     const struct process *process = trace_process(finding->trace, load->process);
-    bool follows = false;
+    load_list loads = process ? process->loads : (load_list){0};
+    size_t index = 0;
+    while (index < loads.count && loads.items[index] != load)
+        index++;
     finding_cite(finding, (struct load *)load);
-    for (size_t index = 0; process && index < process->loads.count; index++) {
-        struct load *next = process->loads.items[index];
-        if (follows && (!next->failed || next->kind != LOAD_NEEDED || next->diagnosis))
-            break;
-        finding_cite(finding, follows ? next : NULL);
-        follows |= next == load;
-    }
+    while (++index < loads.count && loads.items[index]->failed &&
+           loads.items[index]->kind == LOAD_NEEDED && !loads.items[index]->diagnosis)
+        finding_cite(finding, loads.items[index]);
 }
 
 void finding_concerns(struct finding *finding, enum subject_kind kind, const char *key)

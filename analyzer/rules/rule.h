@@ -53,6 +53,7 @@ finding_list findings_merge(const struct trace *trace, finding_list findings);
 #define finding_add(finding, id, harm, ...) \
     finding_start(finding, id, harm, text_format(__VA_ARGS__))
 void finding_start(struct finding *finding, enum finding_id id, enum harm harm, const char *title);
+#define rule_has_found(finding) ((finding)->id != NULL)
 #define finding_because(finding, ...) list_push(&(finding)->because, text_format(__VA_ARGS__))
 #define finding_evidence(finding, ...) \
     strings_push_unique(&(finding)->evidence, text_format(__VA_ARGS__))

@@ -1,12 +1,12 @@
-/* What is said when no rule knows why a run failed. */
+#include "rules/verdict.h"
+
 #include <inttypes.h>
 #include <signal.h>
 
 #include "rules/build/build.h"
 
-/* Where in a package a failure arose, and what that package requires and lacks. */
-static string_list circumstances(const struct trace *trace, const struct package *package,
-                                 const char *file)
+string_list package_circumstances(const struct trace *trace, const struct package *package,
+                                  const char *file)
 {
     string_list lines = {0};
     list_push(&lines, text_format("It arose in %s.", words_file(trace, file)));
@@ -16,31 +16,6 @@ static string_list circumstances(const struct trace *trace, const struct package
     if (!unmet.count && graph_is_whole(package->seen_from))
         list_push(&lines, "All that it requires is installed, in versions that it accepts.");
     return lines;
-}
-
-/* It arose while a package was imported. A child that failed in a run that succeeded was a probe.
- */
-void rule_package_failed(const struct trace *trace, struct finding *finding)
-{
-    const struct ending *ending = ending_of(trace);
-    const char *file = ending->is_troubled && maybe(ending->root, kind) == ERROR_TELLING
-                           ? ending->root->import
-                           : NULL;
-    if (!ending->root && ending->mystery)
-        file = maybe(first_of(load, trace->loads,
-                              load->initializing && path_is_in_site_packages(load->path)),
-                     path);
-    const struct package *package = graph_path_owner(trace, file);
-    if (!package)
-        return;
-    finding_add(finding, FINDING_PACKAGE_FAILED, HARM_UNKNOWN,
-                "%s %s while it is imported, for a reason that is not known.",
-                words_package(package), ending->root ? "fails" : "crashes");
-    finding->because = circumstances(trace, package, file);
-    fix_advise(
-        &finding->fix,
-        "None is known. Look for this error in the issues of %s, or try another release of it.",
-        package->name);
 }
 
 /* The latest are the nearest to the failure. Known probes are left out. */
@@ -115,7 +90,7 @@ static struct verdict failure_verdict(const struct trace *trace, bool is_clear)
         return (struct verdict){VERDICT_UNEXPLAINED,
                                 text_format("The program %s inside %s, and no known cause matches.",
                                             outcome, words_package(package)),
-                                .evidence = circumstances(trace, package, file)};
+                                .evidence = package_circumstances(trace, package, file)};
     if (python && module && text_equal(root->type, "ModuleNotFoundError"))
         return unexplained(
             text_format("The program imports %s, which %s does not find.", module, python));

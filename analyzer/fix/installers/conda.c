@@ -29,30 +29,44 @@ const char *conda_cuda_override(const struct target *target, const struct order 
     return is_needed ? text_format("CONDA_OVERRIDE_CUDA=%s ", escape_for_shell(cuda)) : "";
 }
 
+static const char *install_line(const struct target *target, const struct order *order,
+                                const char *verb, const char *prefix, const char *options)
+{
+    return text_format("%s%s %s -y -p %s%s%s%s %s", conda_cuda_override(target, order),
+                       escape_for_shell(program_of(target)), verb, prefix,
+                       channels_of(target, order), options,
+                       order->flags & ORDER_ALONE ? " --no-deps" : "",
+                       escape_words_for_shell(order_words(order, conda_pin)));
+}
+
+/* An environment's files are hard links into the cache, so damage is in both. */
+static void reinstall(const struct target *target, const struct order *order, const char *prefix)
+{
+    string_list parts = {0};
+    list_push(&parts, "export CONDA_PKGS_DIRS=\"$(mktemp -d)\"");
+    /* mamba's --force-reinstall removes the package, then fails unless its cache has it. */
+    if (text_ends_with(program_of(target), "mamba"))
+        list_push(&parts, install_line(target, order, "create --download-only",
+                                       "\"$CONDA_PKGS_DIRS/env\"", ""));
+    list_push(&parts, install_line(target, order, "install", prefix, " --force-reinstall"));
+    script_run(target->script, "( %s )", text_join(&parts, " && "));
+}
+
 bool conda_installer(const struct target *target, const struct order *order)
 {
     if (!target->conda_prefix)
         return false;
-    const char *program = escape_for_shell(program_of(target)),
-               *prefix = escape_for_shell(target->conda_prefix);
-    const char *conda = text_format("%s%s", conda_cuda_override(target, order), program);
-    const char *channels = channels_of(target, order);
-    const char *words = text_format("%s%s", order->flags & ORDER_ALONE ? "--no-deps " : "",
-                                    escape_words_for_shell(order_words(order, conda_pin)));
-    /* mamba's --force-reinstall removes the package, then fails unless its cache has it. */
-    const char *fetch =
-        text_format("%s create --download-only -y -p \"$CONDA_PKGS_DIRS/env\"%s %s && ", conda,
-                    channels, words);
+    const char *prefix = escape_for_shell(target->conda_prefix);
     if (order->flags & ORDER_REMOVE)
-        script_run(target->script, "%s remove -y -p %s --force %s", program, prefix, words);
-    else if ((order->flags & ORDER_TRIAL) || !(order->flags & ORDER_SAME))
-        script_run(target->script, "%s install%s -y -p %s%s %s", conda,
-                   order->flags & ORDER_TRIAL ? " --dry-run" : "", prefix, channels, words);
-    else /* An environment's files are hard links into the cache, so damage is in both. */
-        script_run(target->script,
-                   "( export CONDA_PKGS_DIRS=\"$(mktemp -d)\" && %s%s install -y -p %s%s "
-                   "--force-reinstall %s )",
-                   text_ends_with(program_of(target), "mamba") ? fetch : "", conda, prefix,
-                   channels, words);
+        script_run(target->script, "%s remove -y -p %s --force %s",
+                   escape_for_shell(program_of(target)), prefix,
+                   escape_words_for_shell(order->wanted));
+    else if (order->flags & ORDER_TRIAL)
+        list_push(&target->script->lines,
+                  install_line(target, order, "install --dry-run", prefix, ""));
+    else if (order->flags & ORDER_SAME)
+        reinstall(target, order, prefix);
+    else
+        list_push(&target->script->lines, install_line(target, order, "install", prefix, ""));
     return true;
 }

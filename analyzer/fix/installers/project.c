@@ -29,10 +29,10 @@ bool project_run(const struct target *target, const struct order *order, const c
                  string_list words, const char *group, const char *extra)
 {
     string_list owners = {0};
+    const char *first = option_for(target->project, words.items[0], group, extra);
+    const char *unlisted = order->flags & ORDER_REMOVE ? NULL : text_or(first, "");
     list_each (word, &words)
-        list_push(&owners, option_for(target->project, word, group, extra)
-                               ?: order->flags & ORDER_REMOVE ? NULL
-                                                              : text_or(list_first(&owners), ""));
+        list_push(&owners, text_or(option_for(target->project, word, group, extra), unlisted));
     string_list options = texts_of(option, owners, option);
     strings_sort(&options);
     list_each (option, &options) {

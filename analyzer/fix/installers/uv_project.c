@@ -3,8 +3,8 @@
 
 static const char *add_options(const struct target *target, const struct order *order)
 {
-    const char *flavor = project_flavor(target, order),
-               *options = order->flags & ORDER_TRIAL ? " --no-sync" : "";
+    const char *flavor = project_flavor(target, order);
+    const char *options = order->flags & ORDER_TRIAL ? " --no-sync" : "";
     if (flavor)
         options = text_format(
             " --index %s%s",

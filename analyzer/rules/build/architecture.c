@@ -66,8 +66,8 @@ static void explain(const struct trace *trace, struct finding *finding,
                     const struct failed_compile *failure, const struct refusal *refusal)
 {
     string_list rest;
-    const char *variable = asking_variable(trace, &refusal->refused, &rest),
-               *needs = refusal->needs;
+    const char *variable = asking_variable(trace, &refusal->refused, &rest);
+    const char *needs = refusal->needs;
     const char *names = phrase_list(&refusal->refused, MOST_NAMED);
     const char *torchs =
         version_truncate(maybe(build_torch(trace, failure->process), built_for_cuda), 2);
@@ -144,7 +144,8 @@ void rule_torchs_architectures(const struct trace *trace, struct finding *findin
                                  ", or else from the GPUs, and knows only those of its own day.");
         finding->fix.advice = "Write " ARCH_LIST " as \"8.0;9.0+PTX\", with ones that this torch "
                               "knows. A newer GPU needs a newer torch.";
-    } else if (!entry && text_is_empty(variables_get(&trace->run.environment, ARCH_LIST))) {
+    } else if (!error_holds(error, "Unknown CUDA arch") &&
+               text_is_empty(variables_get(&trace->run.environment, ARCH_LIST))) {
         build_finding_add(
             finding, FINDING_ARCHITECTURE_UNSET, HARM_FATAL,
             "torch does not know which GPU to compile for: it sees none, and " ARCH_LIST

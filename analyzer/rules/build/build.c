@@ -61,7 +61,7 @@ void build_fix_toolkit(struct fix *fix, const char *cuda, bool or_later)
                                          version_part(each->version, 0) == version_part(cuda, 0) &&
                                          (!or_later || version_compare(each->version, cuda) >= 0));
     const struct toolkit *best =
-        last_of(each, suitable, !each_index || version_has_prefix(each->version, cuda));
+        last_of(each, suitable, version_has_prefix(each->version, cuda)) ?: list_first(&suitable);
     const char *prefix = path_join(fix->trace->run.home, text_format("cuda-toolkit-%s", cuda));
     const char *version = escape_for_shell(text_format("cuda-version=%s", cuda));
     if (best) {

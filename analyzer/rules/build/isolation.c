@@ -71,7 +71,7 @@ static const char *module_lacking(const struct trace *trace, const struct run_er
 RULE(rule_build_isolated, error, ending_of(trace)->errors)
 {
     const struct python *python = trace_python_of(trace, error->process);
-    if (finding->id || !python ||
+    if (rule_has_found(finding) || !python ||
         !any_of(entry, python->search_path, path_is_of_isolated_build(entry)))
         return;
     const char *module = module_lacking(trace, error);

@@ -5,7 +5,7 @@ RULE(rule_library_not_linked, idle, trace->idle_libraries)
 {
     const struct process *process = trace_process(trace, idle->process);
     bool is_torchs = library_framework(idle->path) != NULL;
-    if (!process || (!idle->is_called_for && (finding->id || !is_torchs)))
+    if (!process || (!idle->is_called_for && (rule_has_found(finding) || !is_torchs)))
         return;
     const char *program = words_file(trace, process->executable);
     /* The program's words are not seen, so only a failure with no other cause points here. */

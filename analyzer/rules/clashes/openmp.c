@@ -24,14 +24,14 @@ static bool has_started(const struct process *process, const struct load *runtim
 static const char *user_of(const struct trace *trace, const struct process *process,
                            const struct load *runtime)
 {
-    const char *user = runtime->requested_by;
+    const char *user = process->executable;
     list_each (load, &process->loads) {
         if (load->kind == LOAD_DLOPEN)
             user = load == runtime ? text_or(load->python_caller, load->path) : load->path;
         if (load == runtime)
             break;
     }
-    return words_user(trace, user);
+    return words_user(trace, text_equal(user, process->executable) ? runtime->requested_by : user);
 }
 
 static void check_abort(const struct trace *trace, struct finding *finding,

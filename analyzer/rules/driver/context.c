@@ -2,7 +2,7 @@
 
 bool caller_wants_gpu(const char *path)
 {
-    return text_equal(text_or(library_component(path), "cudart"), "cudart");
+    return !library_component(path) || text_equal(library_component(path), "cudart");
 }
 
 void finding_costs_gpu(struct finding *finding, bool was_wanted)
@@ -34,14 +34,11 @@ const struct driver *driver_in_use(const struct trace *trace)
 
 bool fix_drop_folder(struct fix *fix, const struct load *load)
 {
-    const char *folder = path_normalize(path_parent(load->opened));
-    bool gave_more =
-        any_of(other, fix->trace->loads,
-               !other->failed && text_equal(path_normalize(path_parent(other->opened)), folder) &&
-                   !text_equal(other->path, load->path) &&
-                   !(library_is_of_driver(other->name) && library_is_of_driver(load->name)));
-    return load->found_by == FOUND_BY_LD_LIBRARY_PATH && !gave_more &&
-           fix_path_drop(fix, load->process, "LD_LIBRARY_PATH", folder);
+    bool is_drivers = library_is_of_driver(load->name);
+    return load->found_by == FOUND_BY_LD_LIBRARY_PATH &&
+           !any_of(other, loads_beside(fix->trace, load),
+                   !is_drivers || !library_is_of_driver(other->name)) &&
+           fix_path_drop(fix, load->process, "LD_LIBRARY_PATH", path_parent(load->opened));
 }
 
 const struct framework *cuda_torch(const struct trace *trace)

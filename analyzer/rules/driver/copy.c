@@ -92,23 +92,27 @@ RULE(rule_driver_copy, driver, trace_drivers(trace))
         return;
     load_list loads =
         those_of(each, trace->loads, !each->failed && text_equal(each->path, driver->path));
-    const struct load *load = last_of(each, loads, !each_index || each->process == driver->process);
-    const char *stand_in = add_stand_in(finding, driver, load);
-    if (!stand_in && !clashes_with_kernel(driver))
+    const struct load *load =
+        last_of(each, loads, each->process == driver->process) ?: list_first(&loads);
+    const char *advice = add_stand_in(finding, driver, load);
+    bool is_stand_in = advice != NULL;
+    if (!is_stand_in && !clashes_with_kernel(driver))
         return;
-    const char *advice = stand_in ?: add_mismatch(finding, driver);
+    if (!is_stand_in)
+        advice = add_mismatch(finding, driver);
     finding_faults_driver(finding, driver);
-    finding_concerns(finding, SUBJECT_FILE, stand_in ? driver->path : NULL);
+    finding_concerns(finding, SUBJECT_FILE, is_stand_in ? driver->path : NULL);
     if (driver->better_copy)
         finding_because(finding, "The right one is %s.", driver->better_copy);
-    if (load && (stand_in || driver->better_copy))
+    bool has_rival = load && (is_stand_in || driver->better_copy);
+    if (has_rival)
         finding->how = text_format("It was %s.", words_how_found(trace, load));
-    if (finding->how && maybe(load->own_copy, resolves)) {
+    if (has_rival && maybe(load->own_copy, resolves)) {
         fix_by_replay(&finding->fix, load->own_copy);
         return;
     }
     /* With no better copy in sight, getting a stand-in out of the way is still the first step. */
-    if (load && stand_in)
+    if (load && is_stand_in)
         fix_drop_folder(&finding->fix, load);
     finding->fix.advice = advice;
 }

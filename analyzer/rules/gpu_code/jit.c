@@ -69,8 +69,8 @@ void rule_jit_slow(const struct trace *trace, struct finding *finding)
     bool is_full =
         cache && cache->size.known && cache->size.value >= cache->limit / 100 * FULL_CACHE_PERCENT;
     bool recurs = cache && (cache->disabled || !cache->writable || is_full);
-    const char *forced = forced_jit_switch(trace, module),
-               *owner = module_owner_name(trace, module);
+    const char *forced = forced_jit_switch(trace, module);
+    const char *owner = module_owner_name(trace, module);
     finding_add(finding, FINDING_JIT_SLOW, recurs ? HARM_LATENT : HARM_NONE,
                 "The driver spent %.1f s compiling kernels%s, %s.",
                 (double)cost.duration_ns / NANOSECONDS_PER_SECOND,

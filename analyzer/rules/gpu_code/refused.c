@@ -20,8 +20,8 @@ static bool driver_precedes(const struct refusal *refusal, const char *cuda)
 static void fix_native_code(struct fix *fix, const struct gpu_module *module)
 {
     unsigned sm = module->gpu ? gpu_arch_parse(module->gpu) : 0;
-    const char *first = target_first_cuda((struct gpu_image){.sm = sm}),
-               *dropped = target_dropped_in(sm);
+    const char *first = target_first_cuda((struct gpu_image){.sm = sm});
+    const char *dropped = target_dropped_in(sm);
     const char *with_cuda = dropped ? text_format(" with a CUDA before %s", dropped)
                             : first ? text_format(" with CUDA %s or later", first)
                                     : "";
@@ -84,8 +84,8 @@ static void explain_no_image(struct finding *finding, const struct refusal *refu
 
 static void explain_new_ptx(struct finding *finding, const struct refusal *refusal)
 {
-    const char *needed = refusal->ptx_cuda ? text_format("CUDA %s", refusal->ptx_cuda) : NULL,
-               *limit = refusal->driver_cuda;
+    const char *needed = refusal->ptx_cuda ? text_format("CUDA %s", refusal->ptx_cuda) : NULL;
+    const char *limit = refusal->driver_cuda;
     if (explain_forced_jit(finding, refusal, FINDING_PTX_TOO_NEW))
         return;
     finding_add(finding, FINDING_PTX_TOO_NEW, refusal->harm,
@@ -217,8 +217,8 @@ static enum harm harm_of(const struct trace *trace, const struct gpu_module *fai
 static void report_module(const struct trace *trace, struct finding *finding,
                           const struct answer *answer, const struct gpu_module *module)
 {
-    const char *cuda = maybe(trace->driver, cuda_version), *driver = driver_label(trace->driver),
-               *isa = module->ptx_isa;
+    const char *cuda = maybe(trace->driver, cuda_version), *driver = driver_label(trace->driver);
+    const char *isa = module->ptx_isa;
     struct refusal refusal = {
         module,
         harm_of(trace, module),
@@ -228,7 +228,7 @@ static void report_module(const struct trace *trace, struct finding *finding,
         cuda,
         isa ? ptx_isa_cuda_version((unsigned)version_part(isa, 0), (unsigned)version_part(isa, 1))
             : NULL};
-    /* Older drivers have no other answer than "invalid" for what is too new. */
+    /* A driver that predates zstd calls such code invalid. So, before CUDA 11.1, with new PTX. */
     if (answer->result == RESULT_INVALID_IMAGE && module->refused_zstd &&
         driver_precedes(&refusal, FIRST_CUDA_WITH_ZSTD))
         explain_new_packing(finding, &refusal);

@@ -17,8 +17,8 @@ static const char *user_of(const struct trace *trace, const struct load *load)
 static bool is_at_home(const struct trace *trace, const struct failure *failure)
 {
     const struct provider *provider = failure->provider;
-    const struct file *file = trace_file(trace, provider->path),
-                      *needer = trace_file(trace, failure->needer);
+    const struct file *file = trace_file(trace, provider->path);
+    const struct file *needer = trace_file(trace, failure->needer);
     const struct file *better = trace_file(trace, provider->better_copy);
     const char *home = file && needer ? needer->environment : NULL;
     if (home && better && text_equal(better->environment, home) && better->origin == needer->origin)
@@ -101,33 +101,37 @@ static bool another_attempt_worked(const struct trace *trace, const struct load 
                       text_equal(thing_of(other), thing_of(load)));
 }
 
-static bool is_selected(const struct trace *trace, struct failure *failure, unsigned faults,
-                        enum impact least)
+static void describe(struct failure *failure)
 {
     failure->load = best_of(attempt, failure->attempts, progress_of(attempt));
     const struct load_diagnosis *diagnosis = failure->diagnosis = failure->load->diagnosis;
-    const struct missing_version *version = failure->version =
-        list_first(&diagnosis->missing_versions);
-    const struct missing_symbol *symbol = failure->symbol = list_first(&diagnosis->missing_symbols);
     failure->library = list_first(&diagnosis->missing_libraries);
+    failure->version = list_first(&diagnosis->missing_versions);
+    failure->symbol = list_first(&diagnosis->missing_symbols);
     failure->replay = list_first(&diagnosis->replays);
-    failure->provider =
-        diagnosis_provider(diagnosis, version ? version->provider : maybe(symbol, provider));
-    failure->needer = version ? version->needed_by : maybe(symbol, needed_by);
-    if (!(fault_of(trace, failure) & faults))
-        return false;
-    failure->user = user_of(trace, failure->load);
-    list_each (attempt, &failure->attempts) {
-        enum impact impact = load_impact(trace, attempt);
-        failure->impact = impact > failure->impact ? impact : failure->impact;
-    }
-    return failure->impact >= least &&
-           (failure->impact != IMPACT_UNCLEAR || !another_attempt_worked(trace, failure->load));
+    const struct missing_version *version = failure->version;
+    failure->provider = diagnosis_provider(diagnosis, version ? version->provider
+                                                              : maybe(failure->symbol, provider));
+    failure->needer = version ? version->needed_by : maybe(failure->symbol, needed_by);
 }
 
 failure_list failures_with(const struct trace *trace, unsigned faults, enum impact least)
 {
-    return those_of(failure, attempts_by_thing(trace), is_selected(trace, failure, faults, least));
+    failure_list all = attempts_by_thing(trace), failures = {0};
+    list_each (failure, &all) {
+        describe(failure);
+        if (!(fault_of(trace, failure) & faults))
+            continue;
+        failure->user = user_of(trace, failure->load);
+        list_each (attempt, &failure->attempts) {
+            enum impact impact = load_impact(trace, attempt);
+            failure->impact = impact > failure->impact ? impact : failure->impact;
+        }
+        if (failure->impact >= least &&
+            (failure->impact != IMPACT_UNCLEAR || !another_attempt_worked(trace, failure->load)))
+            list_push(&failures, failure);
+    }
+    return failures;
 }
 
 void failure_attach(struct finding *finding, const struct failure *failure)
@@ -158,8 +162,8 @@ void failure_show_need(struct finding *finding, const struct failure *failure)
 {
     const struct missing_version *version = failure->version;
     const struct missing_symbol *first = failure->symbol;
-    const char *needer = words_file(finding->trace, failure->needer),
-               *copy = maybe(failure->provider, path);
+    const char *needer = words_file(finding->trace, failure->needer);
+    const char *copy = maybe(failure->provider, path);
     if (copy)
         finding_evidence(finding, "The copy that loaded is %s", copy);
     if (version)

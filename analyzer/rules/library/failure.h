@@ -48,8 +48,7 @@ const struct need *need_for_library(const struct trace *trace,
  * mixture is what makes them fail. */
 load_list loads_of_family(const struct trace *trace, const struct process *process,
                           const char *family);
-/* A load of another version that should have been released with this one; or NULL. */
-const struct load *load_clashing_with(const struct trace *trace, const struct process *process,
-                                      const struct load *load);
+/* The load is of such a family, and its process holds a relative of another version. */
+bool family_is_mixed(const struct trace *trace, const struct load *load);
 /* As version_compare, on the components that both have: 12.4 equals 12.4.127. 0 when unknown. */
 int files_compare_versions(const struct file *left, const struct file *right);

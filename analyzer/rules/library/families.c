@@ -37,26 +37,29 @@ static bool clash(const struct file *left, const struct file *right)
            !library_is_private_copy(left->path) && !library_is_private_copy(right->path);
 }
 
-const struct load *load_clashing_with(const struct trace *trace, const struct process *process,
-                                      const struct load *load)
+static const struct load *clash_in(const struct trace *trace, load_list family,
+                                   const struct load *load)
 {
-    const struct file *file = trace_file(trace, load->path);
-    const char *family = component_family(maybe(file, component));
-    if (!process || !file || !text_matches_any(family, BOUND_FAMILIES))
-        return NULL;
-    return first_of(other, loads_of_family(trace, process, family),
-                    clash(file, trace_file(trace, other->path)));
+    return first_of(other, family,
+                    clash(trace_file(trace, load->path), trace_file(trace, other->path)));
 }
 
-static void check_family(const struct trace *trace, struct finding *finding,
-                         const struct process *process, load_list family)
+bool family_is_mixed(const struct trace *trace, const struct load *load)
 {
-    const struct load *load = first_of(each, family, load_clashing_with(trace, process, each));
+    const struct process *process = trace_process(trace, load->process);
+    const char *family = component_family(maybe(trace_file(trace, load->path), component));
+    return process && text_matches_any(family, BOUND_FAMILIES) &&
+           clash_in(trace, loads_of_family(trace, process, family), load);
+}
+
+static void check_family(const struct trace *trace, struct finding *finding, load_list family)
+{
+    const struct load *load = first_of(each, family, clash_in(trace, family, each));
     if (!load)
         return;
-    const struct load *const shown[] = {load, load_clashing_with(trace, process, load)};
-    const struct file *first = trace_file(trace, load->path),
-                      *odd = trace_file(trace, shown[1]->path);
+    const struct load *const shown[] = {load, clash_in(trace, family, load)};
+    const struct file *first = trace_file(trace, load->path);
+    const struct file *odd = trace_file(trace, shown[1]->path);
     const char *title = component_title(first->component), *folder = path_parent(odd->path);
     finding_add(finding, FINDING_LIBRARY_MIXED_VERSIONS, HARM_REAL,
                 "%s is a mixture of versions %s and %s.", title, first->version, odd->version);
@@ -87,7 +90,8 @@ static void check_family(const struct trace *trace, struct finding *finding,
 
 RULE(rule_library_mixed_versions, process, trace->processes)
 {
-    string_list families = text_words(process->loads.count ? BOUND_FAMILIES : NULL, " ");
+    string_list families = text_words(BOUND_FAMILIES, " ");
     list_each (family, &families)
-        check_family(trace, finding, process, loads_of_family(trace, process, family));
+        if (process->loads.count)
+            check_family(trace, finding, loads_of_family(trace, process, family));
 }

@@ -64,13 +64,15 @@ RULE(rule_library_damaged, failure, failures_with(trace, FAULT_DAMAGED, IMPACT_U
             report_damage(trace, finding, failure, library->skipped);
 }
 
-/* False unless the request was answered by a file of another major. */
-static bool check_name(const struct trace *trace, struct finding *finding,
-                       const struct provider *got, const struct replay *replay)
+static bool is_misnamed(const struct trace *trace, const struct provider *got)
+{
+    return library_is_other_major(got->name, maybe(trace_file(trace, got->path), soname));
+}
+
+static void report_misnamed(const struct trace *trace, struct finding *finding,
+                            const struct provider *got, const struct replay *replay)
 {
     const struct file *file = trace_file(trace, got->path);
-    if (!file || !library_is_other_major(got->name, file->soname))
-        return false;
     bool is_link = got->opened && !text_equal(path_name(file->path), got->name);
     finding_add(finding, FINDING_LIBRARY_WRONG_SONAME, HARM_REAL, "%s is really %s.", got->name,
                 file->soname);
@@ -82,22 +84,20 @@ static bool check_name(const struct trace *trace, struct finding *finding,
     if (!replay || !replay->resolves) {
         fix_advise(&finding->fix, "Remove %s, and install the real %s, or use a build for %s.",
                    is_link ? "the link" : "that file", got->name, file->soname);
-        return true;
+        return;
     }
     if (is_link)
         fix_run(&finding->fix, "rm %s", escape_for_shell(got->opened));
     fix_by_replay(&finding->fix, replay);
     finding_because(finding, "The real one is %s.", replay->path);
-    return true;
 }
 
 /* Distributions do link some majors on purpose, so outside CUDA a link to one of their files is
  * reported only when a load fails through it. */
 static bool may_be_linked_on_purpose(const struct file *file)
 {
-    return file && !file->component &&
-           (file->package || file->origin != ORIGIN_OTHER ||
-            text_matches_any(file->soname, "libffi.* libncurses* libtinfo*"));
+    return !file->component && (file->package || file->origin != ORIGIN_OTHER ||
+                                text_matches_any(file->soname, "libffi.* libncurses* libtinfo*"));
 }
 
 void rule_library_wrong_soname(const struct trace *trace, struct finding *finding)
@@ -106,14 +106,17 @@ void rule_library_wrong_soname(const struct trace *trace, struct finding *findin
         failures_with(trace, FAULT_SHADOWED | FAULT_TOO_OLD | FAULT_OTHER, IMPACT_DEGRADED);
     list_each (failure, &failures)
         list_each (provider, &failure->diagnosis->providers)
-            if (check_name(trace, finding, provider, failure->replay))
+            if (is_misnamed(trace, provider)) {
+                report_misnamed(trace, finding, provider, failure->replay);
                 failure_attach(finding, failure);
+            }
     struct map seen = {0};
     list_each (load, &trace->loads) {
         struct provider got = {load->path, path_name(load->name), load->opened,
                                .requested_by = load_asker(load)};
-        if (!load->failed && !may_be_linked_on_purpose(trace_file(trace, load->path)) &&
+        if (!load->failed && is_misnamed(trace, &got) &&
+            !may_be_linked_on_purpose(trace_file(trace, load->path)) &&
             map_add(&seen, text_or(load->opened, load->name)))
-            check_name(trace, finding, &got, load->own_copy);
+            report_misnamed(trace, finding, &got, load->own_copy);
     }
 }

@@ -137,12 +137,14 @@ static const char *const versions_by_gcc[] = {
 /* 0 when a version is not in the table. */
 static size_t gcc_needed(missing_version_list versions)
 {
-    for (size_t gcc = 0; gcc < ARRAY_COUNT(versions_by_gcc); gcc++)
-        if (!(versions = those_of(version, versions,
-                                  !text_matches_any(version->name, versions_by_gcc[gcc])))
-                 .count)
-            return gcc;
-    return 0;
+    size_t newest = 0, known = 0;
+    for (size_t gcc = 0; gcc < ARRAY_COUNT(versions_by_gcc); gcc++) {
+        size_t count =
+            count_of(version, versions, text_matches_any(version->name, versions_by_gcc[gcc]));
+        newest = count ? gcc : newest;
+        known += count;
+    }
+    return known == versions.count ? newest : 0;
 }
 
 RULE(rule_system_library_too_old, failure,

@@ -89,8 +89,7 @@ static void report_displacement(const struct trace *trace, struct finding *findi
 {
     const struct file *winner = trace_file(trace, load->path);
     const struct file *own = trace_file(trace, load->own_copy->path);
-    if (!winner || !own || !is_worse(trace, winner, own) ||
-        load_clashing_with(trace, trace_process(trace, load->process), load))
+    if (!winner || !own || !is_worse(trace, winner, own) || family_is_mixed(trace, load))
         return;
     add_shadow(trace, finding, winner->path, own->path, load->own_copy);
     finding_because(finding, "%s loaded %s in place of %s.", words_file(trace, load->requested_by),

@@ -133,11 +133,11 @@ static struct cuda_order order_cuda(const struct supply *supply, int cuda_major)
 {
     struct cuda_order order = {0};
     list_each (library, &supply->libraries) {
-        const char *component = library_component(library->name),
-                   *family = library_family(library->name);
+        const char *component = library_component(library->name);
+        const char *family = library_family(library->name);
         const char *dropped = library_dropped_in(library->name);
-        int last = (int)version_part(dropped, 0),
-            cuda = dropped && (!cuda_major || cuda_major > last) ? last : cuda_major;
+        int last = (int)version_part(dropped, 0);
+        int cuda = dropped && (!cuda_major || cuda_major > last) ? last : cuda_major;
         const char *wheel = component_wheel(component, cuda);
         const char *conda = component_conda_package(component, cuda);
         long major = version_part(library_name_version(library->name), 0);
@@ -175,8 +175,8 @@ static const char *other_major_at_hand(const struct trace *trace, const struct s
 static bool supply_sibling(struct finding *finding, const struct supply *supply, int wanted,
                            int here)
 {
-    const char *name = package_python_name(supply->package),
-               *version = maybe(supply->package, version);
+    const char *name = package_python_name(supply->package);
+    const char *version = maybe(supply->package, version);
     long driver = torch_host_of(finding->trace)->driver_cuda_major;
     if (!here || here == wanted || (driver && driver < here) || text_starts_with(name, "nvidia-") ||
         !text_matches_any(name, text_format("*-cuda%dx *-cu%d", wanted, wanted)))
@@ -216,8 +216,8 @@ static void supply_unknown(const struct trace *trace, struct finding *finding,
                            const struct supply *supply)
 {
     struct fix *fix = &finding->fix;
-    const char *name = supply->libraries.items[0]->name,
-               *other = other_major_at_hand(trace, supply);
+    const char *name = supply->libraries.items[0]->name;
+    const char *other = other_major_at_hand(trace, supply);
     int cuda_major = cuda_major_wanted(trace, &supply->libraries);
     if (supply_sibling(finding, supply, cuda_major, library_cuda_major(other)))
         return;
@@ -248,12 +248,15 @@ void supply_libraries(struct finding *finding, const struct failure *failure,
                       missing_library_list libraries)
 {
     const struct trace *trace = finding->trace;
-    libraries = those_of(library, libraries, !supply_declared(trace, finding, library));
-    struct supply supply = {failure, libraries, words_user(trace, failure->user),
+    missing_library_list undeclared = {0};
+    list_each (library, &libraries)
+        if (!supply_declared(trace, finding, library))
+            list_push(&undeclared, library);
+    struct supply supply = {failure, undeclared, words_user(trace, failure->user),
                             graph_path_owner(trace, failure->user),
                             graph_environment(trace, failure->load->process)};
-    if (any_of(library, libraries, !library_provider_of(library->name)))
+    if (any_of(library, undeclared, !library_provider_of(library->name)))
         supply_unknown(trace, finding, &supply);
-    else if (libraries.count)
+    else if (undeclared.count)
         supply_known(finding, &supply);
 }

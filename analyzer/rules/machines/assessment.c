@@ -33,9 +33,10 @@ static void add_binary(const struct trace *trace, struct assessment *assessment,
         list_push(&assessment->parts, NEW_COPY(struct part, &part));
         return;
     }
-    int order = (int)fitness.fit - (int)known->fitness.fit
-                    ?: version_compare(fitness.oldest_driver, known->fitness.oldest_driver);
-    if ((order > 0) == (framework != NULL))
+    bool needs_more = version_compare(fitness.oldest_driver, known->fitness.oldest_driver) > 0;
+    bool is_worse =
+        fitness.fit == known->fitness.fit ? needs_more : fitness.fit > known->fitness.fit;
+    if (is_worse == (framework != NULL))
         *known = part;
 }
 

@@ -28,15 +28,23 @@ static const char *machines_in_words(machine_list machines)
     return phrase_list(&labels, MACHINES_IN_A_SENTENCE);
 }
 
-/* Adds the machine to those chosen so far, if there is one build for them all, and gives that. */
-static struct torch_build join(const struct trace *trace, const struct framework *torch,
-                               machine_list *chosen, struct machine *machine)
+static struct torch_build build_for(const struct trace *trace, const struct framework *torch,
+                                    machine_list machines)
 {
-    list_push(chosen, machine);
-    struct torch_build build =
-        torch_build_near(torch_host_of(trace_on(trace, *chosen)), torch->version);
-    chosen->count -= !build.version;
-    return build;
+    return torch_build_near(torch_host_of(trace_on(trace, machines)), torch->version);
+}
+
+/* Adds each of `machines` that one build can serve along with those chosen. Gives the others. */
+static machine_list choose_together(const struct trace *trace, const struct framework *torch,
+                                    machine_list *chosen, machine_list machines)
+{
+    machine_list left = {0};
+    list_each (machine, &machines) {
+        list_push(chosen, machine);
+        if (!build_for(trace, torch, *chosen).version)
+            list_push(&left, chosen->items[--chosen->count]);
+    }
+    return left;
 }
 
 /* For as many of the machines as one build can serve, those that fail first. */
@@ -45,19 +53,19 @@ static void fix_torch(const struct trace *trace, struct finding *finding,
 {
     const struct framework *torch = misfit->part->framework;
     machine_list chosen = {0};
-    machine_list left =
-        those_of(machine, misfit->machines, !join(trace, torch, &chosen, machine).version);
+    machine_list left = choose_together(trace, torch, &chosen, misfit->machines);
     if (!chosen.count) {
         fix_advise(&finding->fix, "No release of torch is known to run there.");
         return;
     }
-    machine_list served = those_of(machine, *all, join(trace, torch, &chosen, machine).version);
+    machine_list lost = choose_together(trace, torch, &chosen, *all);
+    machine_list served = those_of(machine, *all, !any_of(other, lost, other == machine));
     if (served.count < all->count)
         finding_because(finding, "No single build runs on all %zu machines. The fix is for %s.",
                         all->count, machines_in_words(served));
     fix_replace_torch(&finding->fix, torch, trace_on(trace, chosen));
     list_each (machine, &left) {
-        struct torch_build build = join(trace, torch, &(machine_list){0}, machine);
+        struct torch_build build = build_for(trace, torch, those_of(each, left, each == machine));
         finding_because(finding, "For %s there is %s.", machine_label(machine),
                         build.version
                             ? text_format("torch %s for CUDA %s", build.version, build.cuda)

@@ -14,8 +14,8 @@ struct wish {
 
 static bool gpu_is_turned_off(const struct trace *trace, const struct framework_kind *kind)
 {
-    const char *visible = trace_variable(trace, 0, "CUDA_VISIBLE_DEVICES"),
-               *own = maybe(kind, cpu_variable);
+    const char *visible = trace_variable(trace, 0, "CUDA_VISIBLE_DEVICES");
+    const char *own = maybe(kind, cpu_variable);
     return text_equal(visible, "") || text_equal(visible, "-1") ||
            (own && text_equal(trace_variable(trace, 0, own), "cpu"));
 }
@@ -53,8 +53,8 @@ static struct wish wish_for_gpu(const struct trace *trace, const char *name)
                               ? 1 + each->kind
                               : 0),
         .error = first_of(each, ending->errors, framework_kind_refuses(kind, each->message))};
-    bool has_gpu = ending->has_gpu && !gpu_is_turned_off(trace, kind),
-         is_checkup = trace->run.kind == RUN_DOCTOR;
+    bool has_gpu = ending->has_gpu && !gpu_is_turned_off(trace, kind);
+    bool is_checkup = trace->run.kind == RUN_DOCTOR;
     bool none_has_cuda = !any_of(each, trace->frameworks, each->imported && each->built_for_cuda);
     bool asks = wish.intent && wish.intent->kind != INTENT_MENTIONS_GPU;
     if (!wish.error && asks && ending->root && is_own_refusal(ending->root, wish.intent))

@@ -8,8 +8,7 @@ static bool is_failure_of(const struct trace *trace, const struct pairing *pairi
                           const struct load *load)
 {
     const struct extension *extension = pairing->extension;
-    if (!load->diagnosis || load->recovered ||
-        pairing->torch != trace_imported(trace, load->process, "torch"))
+    if (!load->diagnosis || load->recovered)
         return false;
     /* Of its libraries for each torch, a package would load only the one for this torch. */
     if (trace->run.kind == RUN_DOCTOR && pairing->package &&
@@ -17,12 +16,15 @@ static bool is_failure_of(const struct trace *trace, const struct pairing *pairi
                         text_after(load->path, "-packages/")))
         return false;
     const string_list *own = &extension->libraries;
-    return path_is_inside(load->path, extension->location) ||
-           path_is_inside(load->name, extension->location) ||
-           any_of(symbol, load->diagnosis->missing_symbols,
-                  strings_contain(own, symbol->needed_by)) ||
-           any_of(library, load->diagnosis->missing_libraries,
-                  strings_contain(own, library->needed_by));
+    bool is_its =
+        path_is_inside(load->path, extension->location) ||
+        path_is_inside(load->name, extension->location) ||
+        any_of(symbol, load->diagnosis->missing_symbols, strings_contain(own, symbol->needed_by)) ||
+        any_of(library, load->diagnosis->missing_libraries,
+               strings_contain(own, library->needed_by));
+    /* By its folder, since each environment that shares a torch has its own record of it. */
+    return is_its && text_equal(maybe(trace_imported(trace, load->process, "torch"), directory),
+                                extension->torch);
 }
 
 static bool speaks_of(const struct run_error *error, const struct extension *extension)

@@ -13,8 +13,8 @@ static void cite_failure(struct finding *finding, const struct pairing *pairing,
                          const struct load *load)
 {
     const struct trace *trace = finding->trace;
-    const char *library = text_or(load->path, load->name),
-               *said = text_or(load->error, load->diagnosis->message);
+    const char *library = text_or(load->path, load->name);
+    const char *said = text_or(load->error, load->diagnosis->message);
     bool was_shown = !ending_of(trace)->root || ending_error_with(trace, path_name(library)) ||
                      ending_error_with(trace, "cannot open shared object");
     if (!finding->because.count)
@@ -104,21 +104,24 @@ static void check_cuda_minor(struct finding *finding, const struct pairing *pair
 static bool check_failed_load(struct finding *finding, const struct pairing *pairing,
                               misfit_list *misfits, const struct load *load)
 {
-    const missing_library_list *missing = &load->diagnosis->missing_libraries;
-    if (check_flavor(finding, pairing, load->path, load) ||
-        any_of(each, *missing,
-               strings_contain(&pairing->extension->libraries, each->needed_by) &&
-                   check_flavor(finding, pairing, each->needed_by, load)))
+    if (check_flavor(finding, pairing, load->path, load))
         return true;
-    /* A part of torch that only some releases have, such as libtorch_cuda_cu.so. */
-    bool lacks_part = any_of(
-        each, *missing, text_matches(each->name, "libtorch_cuda_c*.so") && !each->copies.count);
+    list_each (missing, &load->diagnosis->missing_libraries) {
+        if (strings_contain(&pairing->extension->libraries, missing->needed_by) &&
+            check_flavor(finding, pairing, missing->needed_by, load))
+            return true;
+        /* A part of torch that only some releases have, such as libtorch_cuda_cu.so. */
+        if (text_matches(missing->name, "libtorch_cuda_c*.so") && !missing->copies.count) {
+            list_push(misfits, NEW_WITH(struct misfit, pairing, load, NULL));
+            return true;
+        }
+    }
     const struct missing_symbol *symbol =
         first_of(each, load->diagnosis->missing_symbols,
                  symbol_is_torchs(each->name) && !library_is_torchs(each->needed_by));
-    if (lacks_part || symbol)
+    if (symbol)
         list_push(misfits, NEW_WITH(struct misfit, pairing, load, symbol));
-    return lacks_part || symbol;
+    return symbol != NULL;
 }
 
 static const char *series_of(const struct trace *trace, const struct pairing *pairing)
@@ -208,10 +211,13 @@ void rule_extension_misfit(const struct trace *trace, struct finding *finding)
     misfit_list misfits = {0}, loading = {0};
     pairing_list pairings = pairings_of(trace);
     list_each (pairing, &pairings) {
-        if (count_of(load, pairing->failed, check_failed_load(finding, pairing, &misfits, load)) ||
-            !pairing->loaded ||
-            any_of(library, pairing->extension->libraries,
-                   check_flavor(finding, pairing, library, NULL)))
+        bool is_explained = false;
+        list_each (load, &pairing->failed)
+            is_explained |= check_failed_load(finding, pairing, &misfits, load);
+        list_each (library, &pairing->extension->libraries)
+            if (pairing->loaded && !is_explained)
+                is_explained = check_flavor(finding, pairing, library, NULL);
+        if (is_explained || !pairing->loaded)
             continue;
         if (pairing->need)
             list_push(&loading, NEW_WITH(struct misfit, .pairing = pairing));

@@ -39,8 +39,8 @@ RULE(rule_foreign_libtorch, load, trace->loads)
         library_is_torchs(load->path) ? trace_imported(trace, load->process, "torch") : NULL;
     if (!torch)
         return;
-    const struct package *owner = trace_owner(trace, load->path),
-                         *package = trace_package(trace, torch->package);
+    const struct package *owner = trace_owner(trace, load->path);
+    const struct package *package = trace_package(trace, torch->package);
     const struct torch_substitute *substitute =
         first_of(each, trace->torch_substitutes,
                  text_equal(each->path, load->path) && text_equal(each->torch, torch->directory));

@@ -16,9 +16,7 @@ static const struct load *stand_in_for(const struct trace *trace, const struct e
 static void drop_folder_of(struct fix *fix, const struct load *stand_in)
 {
     const char *folder = path_parent(stand_in->opened);
-    load_list beside = those_of(load, fix->trace->loads,
-                                !load->failed && text_equal(path_parent(load->opened), folder) &&
-                                    !text_equal(load->path, stand_in->path));
+    load_list beside = loads_beside(fix->trace, stand_in);
     size_t parts = count_of(load, beside,
                             text_equal(library_family(load->name), library_family(stand_in->name)));
     if (!parts || !path_entries_for(fix->trace, 0, "LD_LIBRARY_PATH", folder).count)
@@ -33,16 +31,21 @@ RULE(rule_package_incomplete, package, trace->packages)
 {
     const struct run_error *error = NULL;
     const struct load *stand_in = NULL;
-    /* Without its __init__.py a folder still imports, as an empty module. */
-    const char *lost = first_of(
-        path, package->lost_files,
-        package->seen_from &&
-            ((error = error_missing(
-                  trace, text_split(module_of_file(path_relative(path, package->site)), " "))) ||
-             (stand_in = stand_in_for(trace, package->seen_from, path))));
-    if (!lost && trace->run.kind == RUN_DOCTOR && package->seen_from)
-        lost = list_first(&package->lost_files);
+    const char *lost = package->seen_from ? list_first(&package->lost_files) : NULL;
     if (!lost)
+        return;
+    list_each (path, &package->lost_files) {
+        /* Without its __init__.py a folder still imports, as an empty module. */
+        string_list modules = {0};
+        strings_push_unique(&modules, module_of_file(path_relative(path, package->site)));
+        error = error_missing(trace, modules);
+        stand_in = error ? NULL : stand_in_for(trace, package->seen_from, path);
+        if (error || stand_in) {
+            lost = path;
+            break;
+        }
+    }
+    if (!error && !stand_in && trace->run.kind != RUN_DOCTOR)
         return;
     finding_add(finding, FINDING_PACKAGE_INCOMPLETE, stand_in ? HARM_REAL : HARM_LATENT,
                 "%s has lost %s%s.", package_label(package),

@@ -113,8 +113,8 @@ static void report_lacking(const struct trace *trace, struct finding *finding,
 
 static bool names_release(const struct run_error *error, const struct package *package)
 {
-    const char *name = package_python_name(package),
-               *first_word = text_or(text_before(name, "-"), name);
+    const char *name = package_python_name(package);
+    const char *first_word = text_or(text_before(name, "-"), name);
     return package->site && !text_matches_any(first_word, "? ?? nvidia cuda") &&
            error_holds(error, first_word) && message_has_version(error->message, package->version);
 }

@@ -3,7 +3,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "output/json_values.h"
-#include "rules/finding.h"
+#include "rules/verdict.h"
 #include "views/doctor/coverage.h"
 #include "views/doctor/machines.h"
 #include "views/findings.h"

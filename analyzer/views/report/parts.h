@@ -2,7 +2,7 @@
 #pragma once
 
 #include "output/output.h"
-#include "rules/finding.h"
+#include "rules/verdict.h"
 #include "views/compare/job.h"
 #include "views/libraries.h"
 
