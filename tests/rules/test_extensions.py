@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from support.environments import Environment, record_wheel, site_of, write
-from support.harness import compile_library
+from support.harness import ROOT, compile_library, read_trace, report, write_trace
 from support.standins import (
     NEW_ABI_SYMBOL,
     NEW_SYMBOL,
@@ -342,3 +342,11 @@ def test_a_missing_cxx_operator_is_torchs_too(env, diagnose):
     install_torch(env)
     install_extension(env, symbols=["_ZN2atlsERSoRKNS_6TensorE"])
     assert diagnose(env.python, DETECT).faults == TORCH_MISMATCH
+
+
+def test_two_environments_share_one_torch(tmp_path):
+    original = ROOT / "tests/fixtures/lab/pip-own-op-new-abi.trace"
+    records = read_trace(original)
+    records["frameworks"].insert(0, {**records["frameworks"][0], "environment": "/opt/base"})
+    shared = write_trace(tmp_path / "shared.trace", records)
+    assert report(shared)["findings"][0]["id"] == "extension-cxx-abi"

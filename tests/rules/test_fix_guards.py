@@ -198,3 +198,13 @@ def test_a_cuda_wheel_gets_pypis_torch_unless_conda_counts_on_its_own(
         assert [words[-1] for words in parts] == ["pytorch=2.5.*=cuda*"]
     else:
         assert [words[-1] for words in parts] == ["torch==2.5.1", "pytorch", "torch==2.5.1"]
+
+
+@pytest.mark.parametrize(("spelling", "is_searched"), [("cuda/", True), ("cuda/lib", False)])
+def test_a_folder_is_on_the_search_path_however_it_is_spelled(
+    env, tmp_path, diagnose, spelling, is_searched
+):
+    program = engine(env, "libcudart.so.11.0", name="engine-cuda11x")
+    library(tmp_path / "cuda" / "libcudart.so.12")
+    found = diagnose(env.python, program, {"LD_LIBRARY_PATH": f"{tmp_path}/{spelling}"})
+    assert ("engine-cuda12x" in found.fix) == is_searched
