@@ -52,11 +52,7 @@ static const struct run_error *most_telling(const run_error_list *errors)
 static enum sequel sequel_of(const struct trace *trace, const struct ending *ending,
                              bool is_own_fault)
 {
-    const struct python *program = program_of(trace);
-    bool was_misused = optional_is(trace->run.exit_code, USAGE_STATUS) && program &&
-                       !ending->errors.count && python_has_imported(program, "argparse");
-    if (is_own_fault || was_misused || ending->signal == SIGKILL ||
-        optional_is(trace->run.exit_code, 0))
+    if (is_own_fault || ending->signal == SIGKILL || optional_is(trace->run.exit_code, 0))
         return SEQUEL_WENT_ON;
     bool is_accounted = ending->signal || (ending->root && ending->root->kind >= ERROR_OWN);
     return ending->failed && !is_accounted ? SEQUEL_UNACCOUNTED : SEQUEL_UNCLEAR;

@@ -34,7 +34,7 @@ bool python_is_probe(const struct trace *trace, const struct python *python)
            text_contains(text_join(&process->arguments, " "), " -c import ");
 }
 
-bool python_has_imported(const struct python *python, const char *name)
+static bool has_imported(const struct python *python, const char *name)
 {
     return any_of(module, python->modules, text_equal(module->name, name));
 }
@@ -60,7 +60,7 @@ static bool is_settled(const struct python *python, const struct python_exceptio
     struct miss miss = miss_parse(innermost ? innermost->message : shown->message);
     const char *catcher = source_import_name(maybe(list_first(&shown->frames), file));
     return (miss.module && !miss.name && shown->shown_by != SHOWN_BY_TEST &&
-            python_has_imported(python, miss.module)) ||
+            has_imported(python, miss.module)) ||
            (shown->shown_by == SHOWN_BY_LOG && framework_kind_named(catcher) &&
             stayed_in_one_package(shown));
 }
@@ -74,7 +74,7 @@ static bool is_handled(const struct trace *trace, const struct python *python,
         text_matches_any(shown->type, "ImportError ModuleNotFoundError") ||
         (shown->frames.count > 1 && text_equal(shown->frames.items[1]->function, "<module>"));
     if (optional_is(trace->run.exit_code, 0) &&
-        (shown->shown_by == SHOWN_BY_TEST || python_has_imported(python, "_pytest")))
+        (shown->shown_by == SHOWN_BY_TEST || has_imported(python, "_pytest")))
         return true;
     return (shown->shown_by == SHOWN_BY_LOG || shown->shown_by == SHOWN_BY_PROGRAM) &&
            (stayed_in_one_package(shown) || (is_of_import && sequel == SEQUEL_WENT_ON));

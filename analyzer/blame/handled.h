@@ -11,8 +11,6 @@ const struct python *program_of(const struct trace *trace);
 bool python_is_command(const struct trace *trace, const struct python *python);
 bool python_is_probe(const struct trace *trace, const struct python *python);
 
-bool python_has_imported(const struct python *python, const char *name);
-
 /* What the run's uncaught errors and its status leave for the errors that it only showed. */
 enum sequel {
     SEQUEL_UNCLEAR,
