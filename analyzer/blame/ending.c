@@ -66,7 +66,9 @@ static void gather_errors(const struct trace *trace, struct ending *ending)
     const struct run_error *last = most_telling(&own);
     bool is_own_fault = last && last->kind == ERROR_OWN && !last->is_of_absence;
     list_each (python, &trace->pythons)
-        if (python == program || !is_own_fault || !python_is_probe(trace, python))
+        if (python == program)
+            list_extend(&ending->errors, own);
+        else if (!is_own_fault || !python_is_probe(trace, python))
             list_extend(&ending->errors,
                         errors_of_chain(trace, python->process, python->exception));
     list_sort(&ending->errors, by_time);

@@ -19,12 +19,15 @@ static bool is_below(const struct trace *trace, const struct python *python, con
 
 const struct python *program_of(const struct trace *trace)
 {
+    const struct python *command =
+        last_of(python, trace->pythons, python_is_command(trace, python));
+    if (command)
+        return command;
     struct map ids = {0};
     list_each (python, &trace->pythons)
         map_add(&ids, text_format("%d", python->process));
-    return last_of(python, trace->pythons, python_is_command(trace, python))
-               ?: best_of(python, trace->pythons,
-                          is_below(trace, python, &ids) ? 0 : 1L + python->process);
+    return best_of(python, trace->pythons,
+                   is_below(trace, python, &ids) ? 0 : 1L + python->process);
 }
 
 bool python_is_probe(const struct trace *trace, const struct python *python)

@@ -10,8 +10,8 @@
 #include "facts/gather.h"
 #include "facts/host.h"
 #include "facts/python/environments.h"
+#include "facts/python/framework_build.h"
 #include "fold/environment.h"
-#include "knowledge/frameworks.h"
 #include "launch/launch.h"
 #include "os/disk.h"
 #include "views/doctor/doctor.h"
@@ -104,9 +104,7 @@ static void say_nothing_to_probe(const struct trace *trace, const char *python)
 static struct trace *examine_by_probing(const struct request *request)
 {
     const char *python = request->environment, *terminal = ttyname(STDERR_FILENO);
-    string_list names = {0};
-    framework_kind_each (kind)
-        list_push(&names, kind->name);
+    string_list names = framework_names();
     if (setenv(PROBE_VARIABLE, doctor_probe, true) != 0 ||
         setenv(FRAMEWORKS_VARIABLE, text_join(&names, " "), true) != 0 ||
         setenv(TERMINAL_VARIABLE, text_or(terminal, ""), true) != 0)

@@ -67,8 +67,8 @@ static void spell_removal(struct script *script, const struct fix *fix, size_t i
         /* The copy that is about to go would satisfy a trial. */
         string_list going = texts_of(package, step->removed, package_python_name(package));
         bool is_same = any_of(word, next->pypi, strings_contain(&going, pep508_parse(word).name));
-        spell_install(script, fix, *tried = next,
-                      ORDER_TRIAL | (is_same ? ORDER_AGAIN | ORDER_ALONE : 0));
+        *tried = next;
+        spell_install(script, fix, next, ORDER_TRIAL | (is_same ? ORDER_AGAIN | ORDER_ALONE : 0));
     }
     list_each (package, &step->removed)
         guard_removal(&target, package, next != NULL);

@@ -43,9 +43,9 @@ string_list path_entries_for(const struct trace *trace, int process, const char 
                              const char *folder)
 {
     const char *directory = maybe(trace_process(trace, process), directory);
-    return those_of(
-        entry, text_words(trace_variable(trace, process, variable), ":"),
-        text_equal(real_folder(trace, path_join(directory, entry)), real_folder(trace, folder)));
+    const char *real = real_folder(trace, folder);
+    return those_of(entry, text_words(trace_variable(trace, process, variable), ":"),
+                    text_equal(real_folder(trace, path_join(directory, entry)), real));
 }
 
 bool fix_path_drop(struct fix *fix, int process, const char *variable, const char *folder)

@@ -6,7 +6,6 @@
 #define FIRST_TORCH_FOR_NUMPY_2 "2.3"
 /* With no driver to go by: most machines can run it, and it knows the newest GPUs too. */
 #define ASSUMED_CUDA "12.9"
-#define COMPANIONS "torchvision torchaudio"
 
 const char *torch_flavor_name(const char *cuda)
 {
@@ -16,8 +15,7 @@ const char *torch_flavor_name(const char *cuda)
 
 const struct torch_host *torch_host_of(const struct trace *trace)
 {
-    const char *cuda =
-        maybe(trace->driver, kind) == DRIVER_STUB ? NULL : maybe(trace->driver, cuda_version);
+    const char *cuda = maybe(trace_real_driver(trace), cuda_version);
     string_list pythons = texts_of(python, trace->pythons, python->version);
     list_extend(&pythons,
                 texts_of(home, trace->environments, home->used ? home->python_version : NULL));
@@ -44,7 +42,7 @@ static struct fix_step *order_wheels(struct fix *fix, const struct package *torc
     struct fix_step *step = fix_require(fix, torch, text_format("torch==%s", build.version), NULL);
     step->order.flags = flags | (build.on_pypi ? 0 : ORDER_OFF_PYPI);
     step->order.flavor = torch_flavor_name(build.cuda);
-    package_list companions = neighbours_named(fix, torch, COMPANIONS);
+    package_list companions = neighbours_named(fix, torch, TORCH_COMPANIONS);
     list_each (companion, &companions) {
         const char *version = torch_companion(companion->name, build.version);
         strings_push_unique(&step->pypi, version ? text_format("%s==%s", companion->name, version)
@@ -93,7 +91,7 @@ static struct fix_step *replace_conda_packages(struct fix *fix, const struct pac
         list_push(&step->conda, text_format("cuda-version<%ld", version_part(build.cuda, 0) + 1));
     const char *builds = !build.cuda ? "*cpu*" : is_pytorchs ? "*_cu*" : "cuda*";
     list_push(&step->conda, text_format("%s=%s.*=%s", torch->name, series, builds));
-    package_list companions = neighbours_named(fix, torch, COMPANIONS);
+    package_list companions = neighbours_named(fix, torch, TORCH_COMPANIONS);
     list_each (companion, &companions)
         if (companion->installer == INSTALLER_CONDA)
             list_push(&step->conda, text_format("%s=*=%s", companion->name, builds));
@@ -105,11 +103,11 @@ static struct fix_step *leave_conda(struct fix *fix, const struct package *torch
                                     struct torch_build build, const struct package *wheel)
 {
     package_list family =
-        neighbours_named(fix, torch, "pytorch libtorch " COMPANIONS " " CONDA_CPU_PINS);
+        neighbours_named(fix, torch, "pytorch libtorch " TORCH_COMPANIONS " " CONDA_CPU_PINS);
     bool is_counted_on =
         any_of(need, needs_on(fix->trace, torch),
                package_is_conda_record(need->declarer) && !need->is_constraint &&
-                   !text_matches_any(need->declarer->name, COMPANIONS " " CONDA_CPU_PINS));
+                   !text_matches_any(need->declarer->name, TORCH_COMPANIONS " " CONDA_CPU_PINS));
     if (is_counted_on ||
         !step_remove(fix, those_of(member, family, package_is_conda_record(member))))
         return NULL;
@@ -143,9 +141,10 @@ static struct fix_step *replace(struct fix *fix, const struct framework *torch,
 
 bool fix_replace_torch(struct fix *fix, const struct framework *torch, const struct trace *machine)
 {
-    struct torch_build same = torch_build_of(torch_host_of(machine), torch->version), build = same;
+    const struct torch_host *host = torch_host_of(machine);
+    struct torch_build same = torch_build_of(host, torch->version), build = same;
     if (!same.version || !package_is_conda_record(trace_package(fix->trace, torch->package)))
-        build = torch_build_near(torch_host_of(machine), torch->version);
+        build = torch_build_near(host, torch->version);
     bool keeps_version = version_compare(build.version, torch->version) == 0;
     if (!build.version ||
         (keeps_version && text_equal(version_truncate(torch->built_for_cuda, 2), build.cuda))) {

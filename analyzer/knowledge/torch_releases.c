@@ -107,7 +107,7 @@ const char *torch_pypi_cuda(const char *version, const char *machine)
 
 bool torch_is_companion(const char *package_name)
 {
-    return text_matches_any(package_name, "torchvision torchaudio");
+    return text_matches_any(package_name, TORCH_COMPANIONS);
 }
 
 const char *torch_companion(const char *package_name, const char *torch_version)

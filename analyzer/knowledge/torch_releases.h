@@ -26,7 +26,8 @@ const struct torch_release *torch_release_of(const char *version);
 /* The CUDA version of PyPI's wheel for a `uname -m`; NULL too for a CPU wheel. */
 const char *torch_pypi_cuda(const char *version, const char *machine);
 
-/* torchvision and torchaudio, whose releases follow torch's. */
+/* Those whose releases follow torch's, as text_matches_any takes them. */
+#define TORCH_COMPANIONS "torchvision torchaudio"
 bool torch_is_companion(const char *package_name);
 /* The release of a companion, or torchcodec, that goes with a torch. It may end in ".*". */
 const char *torch_companion(const char *package_name, const char *torch_version);

@@ -9,7 +9,12 @@ static int depth_of(const struct finding *finding)
 static int by_severity_then_depth(const void *left_item, const void *right_item)
 {
     const struct finding *left = left_item, *right = right_item;
-    return (int)right->severity - (int)left->severity ?: depth_of(left) - depth_of(right) ?: left->place - right->place ?: strcmp(left->title, right->title);
+    if (left->severity != right->severity)
+        return (int)right->severity - (int)left->severity;
+    if (depth_of(left) != depth_of(right))
+        return depth_of(left) - depth_of(right);
+    return left->place != right->place ? left->place - right->place
+                                       : strcmp(left->title, right->title);
 }
 
 /* A note has nothing to fix, so it never leads a fault. */
@@ -20,7 +25,10 @@ static bool can_lead(const struct finding *finding)
 
 static int by_claim_to_lead(const void *left, const void *right)
 {
-    return can_lead(right) - can_lead(left) ?: depth_of(left) - depth_of(right) ?: by_severity_then_depth(left, right);
+    if (can_lead(left) != can_lead(right))
+        return can_lead(right) - can_lead(left);
+    return depth_of(left) != depth_of(right) ? depth_of(left) - depth_of(right)
+                                             : by_severity_then_depth(left, right);
 }
 
 /* Findings that share any of these have one cause. */

@@ -103,6 +103,11 @@ struct package *trace_owner(const struct trace *trace, const char *path)
     return file ? trace_package(trace, file->package) : NULL;
 }
 
+const struct driver *trace_real_driver(const struct trace *trace)
+{
+    return maybe(trace->driver, kind) == DRIVER_STUB ? NULL : trace->driver;
+}
+
 bool trace_file_is_in_use(const struct trace *trace, const char *path)
 {
     return maybe(trace_environment(trace, maybe(trace_file(trace, path), environment)), used);

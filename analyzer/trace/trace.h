@@ -62,6 +62,8 @@ struct toolkit *trace_toolkit(const struct trace *trace, const char *root);
 driver_list trace_drivers(const struct trace *trace);
 /* The first of them that is the file at `path`. */
 struct driver *trace_driver(const struct trace *trace, const char *path);
+/* `driver`, unless that is the toolkit's stub, which says nothing of the machine. */
+const struct driver *trace_real_driver(const struct trace *trace);
 /* The package that installed the file at `path`. */
 struct package *trace_owner(const struct trace *trace, const char *path);
 

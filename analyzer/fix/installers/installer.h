@@ -55,6 +55,8 @@ void run_for_wheels(const struct target *target, const struct order *order, cons
 const char *conda_cuda_override(const struct target *target, const struct order *order);
 #define TORCH_INDEX "https://download.pytorch.org/whl/"
 
+/* A project of that tool's, which takes wheels, and whose program was found. */
+bool project_is_run_by(const struct target *target, const char *tool);
 /* The flavor whose index the project must name for this order; or NULL. */
 const char *project_flavor(const struct target *target, const struct order *order);
 /* Runs a project's command once for each group of its manifest that lists any of `words`, with the

@@ -28,8 +28,7 @@ static void change_manifest(const struct target *target, const struct order *ord
 bool poetry_installer(const struct target *target, const struct order *order)
 {
     const struct project *project = target->project;
-    if (!project || !text_equal(project->tool, "poetry") || !project->program ||
-        !target->takes_wheels)
+    if (!project_is_run_by(target, "poetry"))
         return false;
     string_list names = texts_of(word, order->wanted, package_name_normalize(word));
     if ((order->flags & ORDER_REMOVE) &&

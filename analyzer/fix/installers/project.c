@@ -1,6 +1,12 @@
 /* What the tools of locked projects have in common. */
 #include "fix/installers/installer.h"
 
+bool project_is_run_by(const struct target *target, const char *tool)
+{
+    const struct project *project = target->project;
+    return project && text_equal(project->tool, tool) && project->program && target->takes_wheels;
+}
+
 /* A project that takes a package from one of PyTorch's indexes keeps to it until told otherwise. */
 const char *project_flavor(const struct target *target, const struct order *order)
 {

@@ -67,10 +67,10 @@ struct target target_of(struct script *script, const struct trace *trace,
             target.conda_prefix = target.environment->prefix;
         else
             target = target_for_wheels(target);
-    } else if (installer == INSTALLER_CONDA) {
+    } else if (package_is_conda(package)) {
         target.conda_prefix = text_or(package->environment, package->root);
         target.environment = trace_environment(trace, target.conda_prefix);
-    } else if (installer == INSTALLER_PIP || installer == INSTALLER_UV) {
+    } else if (package_is_wheel(package)) {
         const struct environment *holder = environment_holding(trace, package->root);
         target.environment = holder ?: used_environment(trace);
         target.user_site = holder && text_equal(holder->user_site, package->root);

@@ -21,7 +21,7 @@ static const char *add_options(const struct target *target, const struct order *
 bool uv_project_installer(const struct target *target, const struct order *order)
 {
     const struct project *project = target->project;
-    if (!project || !text_equal(project->tool, "uv") || !project->program || !target->takes_wheels)
+    if (!project_is_run_by(target, "uv"))
         return false;
     bool removes = order->flags & ORDER_REMOVE;
     /* The sync of `uv remove` would also take away all that was installed by hand. */

@@ -44,18 +44,20 @@ static struct refusal refusal_of(const struct failed_compile *failure)
     return refusal;
 }
 
-/* The variable that asked for a refused one, and its other entries. "8.6+PTX" is sm_86. */
+/* "8.6+PTX" and "86-real" are sm_86. */
+static const char *architecture_in_list(const char *entry)
+{
+    return text_format("sm_%s", text_replace(text_slice(entry, strcspn(entry, "+-")), ".", ""));
+}
+
+/* The variable that asked for a refused one, and its other entries. */
 static const char *asking_variable(const struct trace *trace, const string_list *refused,
                                    string_list *rest)
 {
     static const char *const variables[] = {ARCH_LIST, "CUDAARCHS"};
     array_each (variable, variables) {
         string_list entries = text_words(variables_get(&trace->run.environment, *variable), "; ");
-        *rest = those_of(
-            entry, entries,
-            !strings_contain(
-                refused,
-                text_replace(text_format("sm_%.*s", (int)strcspn(entry, "+-"), entry), ".", "")));
+        *rest = those_of(entry, entries, !strings_contain(refused, architecture_in_list(entry)));
         if (rest->count < entries.count)
             return *variable;
     }

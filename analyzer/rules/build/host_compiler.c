@@ -9,10 +9,10 @@
 /* A bound of 0 is none. NVCC_APPEND_FLAGS also outranks a -ccbin that the build gives. */
 static void fix_gcc(struct fix *fix, int oldest, int newest, const char *cuda)
 {
-    const struct build *build = fix->trace->build ?: NEW(struct build);
-    const struct host_compiler *installed =
-        best_of(gcc, build->compilers,
-                gcc->major >= oldest && (!newest || gcc->major <= newest) ? gcc->major : 0);
+    const struct build *build = fix->trace->build;
+    host_compiler_list compilers = build ? build->compilers : (host_compiler_list){0};
+    const struct host_compiler *installed = best_of(
+        gcc, compilers, gcc->major >= oldest && (!newest || gcc->major <= newest) ? gcc->major : 0);
     int major = newest && newest < SAFEST_GCC ? newest : SAFEST_GCC;
     const char *cxx = installed ? installed->path : build_fix_new_gcc(fix, major);
     if (!cxx) {
@@ -94,8 +94,9 @@ static void check_compile(const struct trace *trace, struct finding *finding,
 
 void rule_host_compiler_unsuited(const struct trace *trace, struct finding *finding)
 {
-    if (ending_error_with(trace, TORCHS_CHECK))
-        check_torchs_refusal(finding, ending_error_with(trace, TORCHS_CHECK));
+    const struct run_error *refusal = ending_error_with(trace, TORCHS_CHECK);
+    if (refusal)
+        check_torchs_refusal(finding, refusal);
     failed_compile_list failures = build_failures(trace);
     list_each (failure, &failures)
         check_compile(trace, finding, failure);

@@ -62,10 +62,12 @@ static const char *package_built_in(const char *folder)
 static const char *module_lacking(const struct trace *trace, const struct run_error *error)
 {
     const char *module = text_before(text_after(error->message, "No module named '"), "'");
+    if (module)
+        return text_or(text_before(module, "."), module);
     bool speaks_of_torch =
         error_holds(error, "torch") && !trace_imported(trace, error->process, "torch") &&
         !text_contains(error->message, "\n") && !source_is_installed(error->file);
-    return text_before(module, ".") ?: module ?: speaks_of_torch ? "torch" : NULL;
+    return speaks_of_torch ? "torch" : NULL;
 }
 
 RULE(rule_build_isolated, error, ending_of(trace)->errors)
@@ -75,7 +77,8 @@ RULE(rule_build_isolated, error, ending_of(trace)->errors)
         !any_of(entry, python->search_path, path_is_of_isolated_build(entry)))
         return;
     const char *module = module_lacking(trace, error);
-    const struct package *installed = graph_module_owner(users_environment(trace), module);
+    const struct environment *home = users_environment(trace);
+    const struct package *installed = graph_module_owner(home, module);
     if (!installed && !text_equal(module, "torch"))
         return;
     build_finding_add(
@@ -87,7 +90,7 @@ RULE(rule_build_isolated, error, ending_of(trace)->errors)
     finding->fault.error = error;
     finding_because(
         finding, "That environment holds only what the package declares that it needs to build.");
-    if (installed || !users_environment(trace))
+    if (installed || !home)
         build_fix_isolation(&finding->fix, error->process);
     else
         finding->fix.advice =

@@ -15,12 +15,14 @@ static int major_of(const struct trace *trace, const struct load *load)
 static bool was_only_tried(const struct trace *trace, const struct process *process,
                            const struct load *runtime)
 {
+    if (runtime->kind != LOAD_DLOPEN || runtime->found_by == FOUND_BY_PATH)
+        return false;
     list_each (load, &process->loads) {
         const struct file *file = trace_file(trace, load->path);
         if (file && !load->failed && strings_contain(&file->needed, runtime->name))
             return false;
     }
-    return runtime->kind == LOAD_DLOPEN && runtime->found_by != FOUND_BY_PATH;
+    return true;
 }
 
 /* The fewer libraries came from its folder, the likelier it is the stray. */

@@ -75,21 +75,28 @@ static void check_calls(const struct trace *trace, struct finding *finding,
                driver->cuda_version);
 }
 
-/* A runtime that was refused, or else one that will be. Beside a runtime that works, a newer one
- * that nothing calls is idle. */
+/* One that the driver will refuse. Beside one that works, a newer that nothing calls is idle. */
+static const char *waiting_runtime(const struct trace *trace, const struct driver *driver)
+{
+    if (driver->init_result.known)
+        return NULL;
+    list_each (load, &trace->loads)
+        if (!load->failed && load->process == driver->process &&
+            is_beyond(trace, load->path, driver) &&
+            text_equal(trace_file(trace, load->path)->component, "cudart") &&
+            !library_is_private_copy(load->path))
+            return load->path;
+    return NULL;
+}
+
 static void check_driver(const struct trace *trace, struct finding *finding,
                          const struct driver *driver)
 {
     const char *refused = first_of(caller, driver->callers,
                                    caller_wants_gpu(caller) && is_beyond(trace, caller, driver));
-    const struct load *waiting = first_of(
-        load, trace->loads,
-        !load->failed && load->process == driver->process && is_beyond(trace, load->path, driver) &&
-            text_equal(trace_file(trace, load->path)->component, "cudart") &&
-            !library_is_private_copy(load->path));
-    if (refused || (waiting && !driver->init_result.known))
-        report_runtime(trace, finding, driver, trace_file(trace, refused ?: waiting->path),
-                       refused);
+    const char *runtime = refused ?: waiting_runtime(trace, driver);
+    if (runtime)
+        report_runtime(trace, finding, driver, trace_file(trace, runtime), refused != NULL);
     else
         check_calls(trace, finding, driver);
 }

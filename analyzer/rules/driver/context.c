@@ -5,6 +5,11 @@ bool caller_wants_gpu(const char *path)
     return !library_component(path) || text_equal(library_component(path), "cudart");
 }
 
+bool visible_devices_are_none(const char *visible)
+{
+    return text_equal(visible, "") || text_equal(visible, "-1");
+}
+
 void finding_costs_gpu(struct finding *finding, bool was_wanted)
 {
     finding_concerns(finding, SUBJECT_TOPIC, TOPIC_NO_GPU);

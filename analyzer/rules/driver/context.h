@@ -19,6 +19,9 @@
 /* False for NVIDIA's math libraries, which look for the driver as soon as they are loaded. */
 bool caller_wants_gpu(const char *path);
 
+/* A value of CUDA_VISIBLE_DEVICES that is one of the usual ways to ask for the CPU. */
+bool visible_devices_are_none(const char *visible);
+
 /* For a fault that leaves a program without a GPU. */
 void finding_costs_gpu(struct finding *finding, bool was_wanted);
 /* The same, where the fault is this driver's. Adds what cuInit returned as evidence. */

@@ -49,8 +49,8 @@ static void report_no_device(const struct trace *trace, struct finding *finding,
                              const struct driver *driver)
 {
     const char *visible = variables_get(&driver->settings, VISIBLE_DEVICES);
-    /* The usual ways to ask for the CPU, where a job may well keep some of its processes. */
-    bool on_purpose = text_equal(visible, "") || text_equal(visible, "-1");
+    bool on_purpose = visible_devices_are_none(visible);
+    /* A job may well keep some of its processes on the CPU. */
     if (on_purpose && driver_in_use(trace) && !ending_error_matching(trace, NO_GPU_MESSAGES))
         return;
     bool is_hidden = on_purpose || (visible && !text_matches_any(visible, "0 0,*") &&

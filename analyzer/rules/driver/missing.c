@@ -94,8 +94,7 @@ static void explain_missing(const struct trace *trace, struct finding *finding, 
 
 static const char *real_driver(const struct trace *trace, const load_list *loads)
 {
-    const char *path =
-        maybe(trace->driver, kind) == DRIVER_STUB ? NULL : maybe(trace->driver, path);
+    const char *path = maybe(trace_real_driver(trace), path);
     list_each (load, loads)
         if (load->diagnosis)
             list_each (missing, &load->diagnosis->missing_libraries)

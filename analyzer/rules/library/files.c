@@ -24,7 +24,8 @@ static void report_damage(const struct trace *trace, struct finding *finding,
     const struct package *owner = trace_owner(trace, path);
     bool is_cut = damaged->damage == DAMAGE_TRUNCATED;
     /* Programs also probe linker scripts such as libm.so, and builds for other machines. */
-    bool is_altered = trace_file(trace, path) && file_is_altered(trace_file(trace, path));
+    const struct file *file = trace_file(trace, path);
+    bool is_altered = file && file_is_altered(file);
     if (failure->impact == IMPACT_UNCLEAR && damaged->damage != DAMAGE_EMPTY && !is_cut &&
         !is_altered)
         return;
@@ -112,10 +113,10 @@ void rule_library_wrong_soname(const struct trace *trace, struct finding *findin
             }
     struct map seen = {0};
     list_each (load, &trace->loads) {
+        const struct file *file = load->failed ? NULL : trace_file(trace, load->path);
         struct provider got = {load->path, path_name(load->name), load->opened,
                                .requested_by = load_asker(load)};
-        if (!load->failed && is_misnamed(trace, &got) &&
-            !may_be_linked_on_purpose(trace_file(trace, load->path)) &&
+        if (file && !may_be_linked_on_purpose(file) && is_misnamed(trace, &got) &&
             map_add(&seen, text_or(load->opened, load->name)))
             report_misnamed(trace, finding, &got, load->own_copy);
     }

@@ -30,8 +30,11 @@ static const char *how_it_was_found(const struct trace *trace, const struct prov
 }
 
 static void report_failure(const struct trace *trace, struct finding *finding,
-                           const struct failure *failure, const struct file *file)
+                           const struct failure *failure)
 {
+    const struct file *file = trace_file(trace, failure->provider->path);
+    if (!file)
+        return;
     const char *minimum = release_in_name(maybe(failure->symbol, name), file);
     finding_add(finding, FINDING_LIBRARY_TOO_OLD, HARM_REAL, "%s is too old for %s%s.",
                 words_library(trace, file->path), words_user(trace, failure->user),
@@ -78,8 +81,9 @@ static void check_lookup(const struct trace *trace, struct finding *finding,
     finding->fault.error = error;
     finding_concerns(finding, SUBJECT_FILE, file->path);
     finding_because(finding, "The copy that loaded is %s.", file->path);
-    if (need_above(trace, file))
-        fix_require_declared(&finding->fix, need_above(trace, file));
+    const struct need *need = need_above(trace, file);
+    if (need)
+        fix_require_declared(&finding->fix, need);
     finding->fix.otherwise =
         text_format("Use a release of %s that has it, which is most often a newer one.",
                     is_driver ? "the driver" : words_owner(trace, file->path));
@@ -99,8 +103,7 @@ void rule_library_too_old(const struct trace *trace, struct finding *finding)
 {
     failure_list failures = failures_with(trace, FAULT_TOO_OLD, IMPACT_DEGRADED);
     list_each (failure, &failures)
-        if (trace_file(trace, failure->provider->path))
-            report_failure(trace, finding, failure, trace_file(trace, failure->provider->path));
+        report_failure(trace, finding, failure);
     const struct run_error *error = ending_error_with(trace, LOOKUP_ERROR);
     if (error && text_equal(error->type, "AttributeError"))
         check_lookup(trace, finding, error);

@@ -66,8 +66,7 @@ static struct assessment *assess(const struct trace *trace, const struct machine
 /* A driver that loaded may be a forward-compatibility one, and newer than the kernel's. */
 static machine_list machines_here(const struct trace *trace)
 {
-    const char *loaded =
-        maybe(trace->driver, kind) == DRIVER_STUB ? NULL : maybe(trace->driver, version);
+    const char *loaded = maybe(trace_real_driver(trace), version);
     const char *driver = text_or(loaded, maybe(trace->gpu_host, kernel_version));
     machine_list machines = {0};
     struct map seen = {0};
@@ -104,15 +103,16 @@ const char *part_words(const struct part *part, const struct machine *machine)
 struct support support_of(const struct trace *trace)
 {
     const struct examination *examination = trace->examination;
-    struct support support = {.has_gpu_code =
-                                  examination &&
-                                  any_of(binary, examination->gpu_binaries, binary->fatbins.count)};
-    for (const struct gpu_architecture *row = gpu_architectures; support.has_gpu_code && row->sm;
-         row++) {
+    struct support support = {0};
+    support.has_gpu_code =
+        examination && any_of(binary, examination->gpu_binaries, binary->fatbins.count);
+    if (!support.has_gpu_code)
+        return support;
+    bool is_for_arm = text_equal(examination->gpu_binaries.items[0]->host, "aarch64");
+    for (const struct gpu_architecture *row = gpu_architectures; row->sm; row++) {
         struct machine machine = {0};
         machine_set_gpu(&machine, text_format("sm_%u", row->sm));
-        bool suits_host = text_equal(examination->gpu_binaries.items[0]->host, "aarch64") ||
-                          !gpu_architecture_is_for_arm(row);
+        bool suits_host = is_for_arm || !gpu_architecture_is_for_arm(row);
         const struct assessment *assessment = suits_host ? assess(trace, &machine) : NULL;
         if (!assessment || assessment->fit > GPU_FIT_JIT)
             continue;

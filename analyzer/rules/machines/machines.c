@@ -56,8 +56,10 @@ void rule_machines(const struct trace *trace, struct finding *finding)
             struct misfit *misfit = last_of(known, misfits,
                                             text_equal(known->part->label, part->label) &&
                                                 known->part->fitness.fit == part->fitness.fit);
-            if (!misfit)
-                list_push(&misfits, misfit = NEW_WITH(struct misfit, .part = part));
+            if (!misfit) {
+                misfit = NEW_WITH(struct misfit, .part = part);
+                list_push(&misfits, misfit);
+            }
             list_push(&misfit->machines, (struct machine *)assessment->machine);
         }
     }

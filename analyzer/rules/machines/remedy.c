@@ -99,7 +99,8 @@ void misfit_explain(struct finding *finding, const struct misfit *misfit, const 
     const struct part *part = misfit->part;
     const struct machine *machine = misfit->machines.items[0];
     struct fix *fix = &finding->fix;
-    const char *framework = maybe(part->framework, name), *name = framework ?: maybe(part->package, name) ?: part->label;
+    const char *framework = maybe(part->framework, name);
+    const char *name = text_or(framework, part->package ? part->package->name : part->label);
     finding_because(finding, "So %s cannot use the GPU on %s.", framework ?: "that package",
                     machines_in_words(misfit->machines));
     if (part->fitness.fit == GPU_FIT_OTHER_HOST) {

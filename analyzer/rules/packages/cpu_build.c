@@ -17,7 +17,12 @@ static bool is_refusal(const struct run_error *error, const struct import *impor
            text_matches_any(error->message, REFUSALS);
 }
 
-RULE(rule_package_without_cuda, import, imports_of(trace))
+static import_list imports_if_any_error(const struct trace *trace)
+{
+    return ending_of(trace)->errors.count ? imports_of(trace) : (import_list){0};
+}
+
+RULE(rule_package_without_cuda, import, imports_if_any_error(trace))
 {
     const struct run_error *error =
         first_of(each, ending_of(trace)->errors, is_refusal(each, import));

@@ -1,5 +1,5 @@
 /* A framework that was built without CUDA. That is a fault only where a GPU was wanted. */
-#include "rules/rule.h"
+#include "rules/driver/context.h"
 
 /* How libraries on top of a framework say that they need one. */
 #define WANTS_GPU_MESSAGES "*[Rr]equire* *[Nn]eed* *[Nn]o?GPU* *[Nn]o?CUDA* *available* *not?found*"
@@ -14,9 +14,9 @@ struct wish {
 
 static bool gpu_is_turned_off(const struct trace *trace, const struct framework_kind *kind)
 {
-    const char *visible = trace_variable(trace, 0, "CUDA_VISIBLE_DEVICES");
+
     const char *own = maybe(kind, cpu_variable);
-    return text_equal(visible, "") || text_equal(visible, "-1") ||
+    return visible_devices_are_none(trace_variable(trace, 0, "CUDA_VISIBLE_DEVICES")) ||
            (own && text_equal(trace_variable(trace, 0, own), "cpu"));
 }
 

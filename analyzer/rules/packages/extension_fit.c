@@ -59,7 +59,9 @@ static bool is_of_other_flavor(const struct framework *torch, const char *name)
 static bool check_flavor(struct finding *finding, const struct pairing *pairing,
                          const char *library, const struct load *load)
 {
-    const struct file *file = trace_file(finding->trace, library) ?: NEW(struct file);
+    const struct file *file = trace_file(finding->trace, library);
+    if (!file)
+        return false;
     const char *own = pairing->torch->built_for_cuda;
     const char *clash = last_of(name, file->needed, text_equal(library_component(name), "cudart"));
     const char *major = version_truncate(library_name_version(clash), 1);

@@ -69,21 +69,28 @@ static void check_package(const struct trace *trace, struct finding *finding,
             finding_concerns(finding, SUBJECT_PACKAGE, package->record);
             fix_require_declared(&finding->fix, need);
         }
-    const struct need *proven = first_of(need, unmet, error_of_need(trace, need))
-                                    ?: first_of(need, optional, error_of_need(trace, need));
+    need_list candidates = {0};
+    list_extend(&candidates, unmet);
+    list_extend(&candidates, optional);
+    list_each (need, &candidates) {
+        const struct run_error *error = error_of_need(trace, need);
+        if (!error)
+            continue;
+        add_unmet(finding, need, HARM_NONE);
+        finding_explains(finding, error);
+        fix_need(finding, need);
+        return;
+    }
+    if (!unmet.count)
+        return;
     const struct need *suspect = first_of(
         need, unmet,
         need->installed && map_has(in_use, need->installed->record) &&
             (failed_to_load(trace, package, NULL) || failed_to_load(trace, need->installed, NULL)));
-    if (proven) {
-        add_unmet(finding, proven, HARM_NONE);
-        finding_explains(finding, error_of_need(trace, proven));
-    } else if (unmet.count) {
-        add_unmet(finding, suspect ?: unmet.items[0], suspect ? HARM_UNTIDY : HARM_NONE);
-        finding_concerns(finding, SUBJECT_PACKAGE, package->record);
-    }
-    if (proven || suspect)
-        fix_need(finding, proven ?: suspect);
+    add_unmet(finding, suspect ?: unmet.items[0], suspect ? HARM_UNTIDY : HARM_NONE);
+    finding_concerns(finding, SUBJECT_PACKAGE, package->record);
+    if (suspect)
+        fix_need(finding, suspect);
 }
 
 /* A process that was not traced keeps no mark of an extension that failed to load. */
